@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(gridkiln VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+option(GRIDKILN_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
+set(GRIDKILN_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+include(GNUInstallDirs)
+include(cmake/settings.cmake)
+include(cmake/llvm.cmake)
+
+add_subdirectory(device)
+add_subdirectory(src)
+add_subdirectory(tools)
+include(cmake/package.cmake)
+
+if(GRIDKILN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+  add_subdirectory(examples)
+endif()

@@ -1,0 +1,38 @@
+BUILD ?= build
+CMAKE_FLAGS ?=
+
+# ccache serves any checkout from one cache, precompiled headers included.
+export CCACHE_BASEDIR := $(CURDIR)
+export CCACHE_NOHASHDIR := 1
+export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_file_ctime
+
+.PHONY: build run test lint format dependencies clean
+
+build: $(BUILD)/build.ninja
+	cmake --build $(BUILD) --parallel $$(nproc) $(if $(TARGET),--target $(TARGET))
+
+run: dependencies
+	$(MAKE) build TARGET=gridkiln
+	$(BUILD)/bin/gridkiln compile examples/saxpy.ll -t sm_90
+
+test: dependencies
+	$(MAKE) build
+	ctest --test-dir $(BUILD) --output-on-failure --parallel $$(nproc)
+
+lint: build
+	scripts/lint $(BUILD)
+
+format:
+	git ls-files -z --cached --others --exclude-standard '*.cpp' '*.h' '*.cu' | xargs -0 clang-format-22 -i
+
+dependencies:
+	scripts/install-dependencies
+
+$(BUILD)/build.ninja:
+	scripts/install-dependencies
+	cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
+	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld \
+	  -DCMAKE_SHARED_LINKER_FLAGS=-fuse-ld=lld $(CMAKE_FLAGS)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "gridkiln/error.h"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gridkiln {
+
+enum class Format {
+  Llvm,     ///< The final IR, as text.
+  Assembly, ///< PTX, or the target's own assembly text.
+  Object,   ///< A cubin, or the target's own loadable binary.
+};
+
+enum class ParameterKind { Integer, Float, Pointer, Aggregate };
+
+/// A kernel's arguments form one buffer; each parameter lies at `offset` in it.
+struct Parameter {
+  std::string name = {}; ///< Empty when the IR gives none.
+  std::string type = {}; ///< As LLVM spells it.
+  ParameterKind kind = ParameterKind::Integer;
+  std::uint32_t offset = 0;
+  std::uint32_t size = 0;
+  std::uint32_t alignment = 1;
+
+  bool operator==(const Parameter &) const = default;
+};
+
+/// What the assembler allotted to one thread.
+struct Resources {
+  std::uint32_t registers = 0;
+  std::uint32_t stackBytes = 0;
+  std::uint32_t spillStoreBytes = 0;
+  std::uint32_t spillLoadBytes = 0;
+
+  bool operator==(const Resources &) const = default;
+};
+
+/// Promises about every launch of a kernel. Zero means no promise.
+struct LaunchBounds {
+  std::uint32_t maxThreads = 0;                 ///< In a block.
+  std::array<std::uint32_t, 3> exactBlock = {}; ///< The only block shape allowed.
+  std::uint32_t minBlocks = 0;                  ///< That should fit one multiprocessor.
+  std::uint32_t maxRegisters = 0;
+
+  bool operator==(const LaunchBounds &) const = default;
+};
+
+struct Kernel {
+  std::string name = {};   ///< As in the source.
+  std::string symbol = {}; ///< As in the code; differs when the target forbids a character of the name.
+  std::vector<Parameter> parameters = {};
+  LaunchBounds bounds = {};
+  std::uint64_t sharedBytes = 0;           ///< Static shared memory of one block.
+  std::optional<Resources> resources = {}; ///< Known once the code is assembled.
+
+  bool operator==(const Kernel &) const = default;
+};
+
+/// A device variable that the host can read and write.
+struct Global {
+  std::string name = {};
+  std::string symbol = {};
+  std::uint64_t size = 0;
+
+  bool operator==(const Global &) const = default;
+};
+
+/// The result of a compile: plain data, independent of the compiler.
+struct Artifact {
+  std::string target = {};
+  Format format = Format::Assembly;
+  std::string code = {};
+  std::vector<Kernel> kernels = {};
+  std::vector<Global> globals = {};
+  /// The symbol of a kernel with no parameters that runs the module's constructors, or empty.
+  /// A loader launches it once, with one thread, before any other kernel.
+  std::string initializer = {};
+  std::vector<Diagnostic> warnings = {};
+
+  bool operator==(const Artifact &) const = default;
+};
+
+} // namespace gridkiln

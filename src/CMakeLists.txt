@@ -1,0 +1,38 @@
+# Two halves, each compiled once: the runtime, which has no LLVM, and the compiler.
+include_directories(${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+set(public_headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS support/*.cpp artifact/*.cpp runtime/*.cpp)
+add_library(gridkiln-runtime-objects OBJECT ${runtime_sources})
+target_include_directories(gridkiln-runtime-objects INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(gridkiln-runtime-objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
+file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS compiler/*.cpp targets/*.cpp jit/*.cpp)
+add_library(gridkiln-compiler-objects OBJECT ${compiler_sources})
+target_link_libraries(gridkiln-compiler-objects PRIVATE gridkiln-llvm-headers)
+target_precompile_headers(gridkiln-compiler-objects PRIVATE
+  <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>
+  <llvm/IR/PatternMatch.h> <llvm/IR/DebugInfoMetadata.h> <llvm/IR/IntrinsicsNVPTX.h> <llvm/Analysis/ValueTracking.h>
+  <llvm/Target/TargetMachine.h> <llvm/Support/FormatVariadic.h> <filesystem> <map> <mutex>)
+set(compiler_objects $<TARGET_OBJECTS:gridkiln-compiler-objects> $<TARGET_OBJECTS:gridkiln-device-objects>)
+
+add_library(gridkiln-runtime SHARED)
+target_link_libraries(gridkiln-runtime PRIVATE gridkiln-runtime-objects)
+
+# The host may have another LLVM loaded, so this one is linked statically and hidden.
+add_library(gridkiln-compiler SHARED ${compiler_objects})
+target_link_libraries(gridkiln-compiler PUBLIC gridkiln-runtime PRIVATE ${GRIDKILN_LLVM_LIBRARIES})
+target_link_options(gridkiln-compiler PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# The compiler without LLVM, for programs that bring their own.
+add_library(gridkiln-llvm STATIC ${compiler_objects})
+target_link_libraries(gridkiln-llvm PUBLIC gridkiln-runtime)
+
+foreach(part runtime compiler llvm)
+  add_library(gridkiln::${part} ALIAS gridkiln-${part})
+  target_include_directories(gridkiln-${part} INTERFACE ${public_headers})
+  target_compile_features(gridkiln-${part} INTERFACE cxx_std_20)
+  set_target_properties(gridkiln-${part} PROPERTIES EXPORT_NAME ${part} LINKER_LANGUAGE CXX)
+endforeach()
+set_target_properties(gridkiln-compiler PROPERTIES OUTPUT_NAME gridkiln)
+set_target_properties(gridkiln-runtime gridkiln-compiler PROPERTIES SOVERSION 0)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "compiler/diagnostics.h"
+#include "compiler/target.h"
+
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
+namespace gridkiln::compiler {
+
+/// All the state of one job. Nothing in it outlives the job but the artifact.
+class Compilation {
+public:
+  Compilation(const Job &job, PassCallback callerPasses);
+
+  const Job &job;
+  const PassCallback callerPasses;
+  /// The job's options, with what they and the module's flags imply filled in.
+  Options options;
+  /// Keep the source's line information, or make it up from the IR's text, so that findings can be located.
+  bool locating = false;
+
+  Diagnostics diagnostics;
+  Artifact artifact;
+  std::unique_ptr<Target> target;
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+};
+
+} // namespace gridkiln::compiler

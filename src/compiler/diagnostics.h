@@ -1,0 +1,44 @@
+#pragma once
+
+#include "gridkiln/compiler.h"
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/Twine.h>
+
+namespace llvm {
+class Value;
+}
+
+namespace gridkiln::compiler {
+
+/// Gathers one job's findings, each once. The driver stops after a stage that left an error.
+class Diagnostics {
+public:
+  explicit Diagnostics(const Job &job) : job(job) {}
+
+  /// `place` is an instruction, an argument, a function or a variable; a variable is located at its first use.
+  /// The finding gets that place's source line and its call chain from a kernel.
+  void error(const llvm::Value &place, const llvm::Twine &message, const llvm::Twine &hint = "");
+  void warning(const llvm::Value &place, const llvm::Twine &message, const llvm::Twine &hint = "");
+
+  /// With no place but the source file.
+  void error(const llvm::Twine &message, const llvm::Twine &hint = "");
+  void warning(const llvm::Twine &message, const llvm::Twine &hint = "");
+
+  bool hasErrors() const { return errorCount != 0; }
+  const std::vector<Diagnostic> &all() const { return findings; }
+
+private:
+  void add(Severity severity, const llvm::Value *place, const llvm::Twine &message, const llvm::Twine &hint);
+  std::string sourceLineAt(const SourceLocation &location) const;
+
+  const Job &job;
+  std::vector<Diagnostic> findings;
+  llvm::StringSet<> seen;
+  unsigned errorCount = 0;
+};
+
+/// A symbol as its author wrote it: demangled, without parameter types.
+std::string readableName(llvm::StringRef symbol);
+
+} // namespace gridkiln::compiler

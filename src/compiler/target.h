@@ -1,0 +1,56 @@
+#pragma once
+
+#include "gridkiln/llvm.h"
+
+#include <llvm/ADT/StringRef.h>
+
+#include <memory>
+
+namespace llvm {
+class Function;
+class TargetMachine;
+} // namespace llvm
+
+namespace gridkiln::compiler {
+
+class Compilation;
+
+/// One job's target. The driver calls the hooks in the order that they stand here.
+/// A hook reports bad input to `Compilation::diagnostics`, or throws `Error` when it is not inside an LLVM pass.
+class Target {
+public:
+  virtual ~Target() = default;
+
+  /// Gives every module of the job its triple and layout, and the optimizer its costs.
+  virtual llvm::TargetMachine &machine() = 0;
+
+  /// Whether a device library or the device itself defines this symbol.
+  virtual bool provides(llvm::StringRef symbol) const = 0;
+
+  /// Before optimizing: the kernel ABI and the job's options.
+  virtual void lower(Compilation &compilation) = 0;
+
+  /// Turns math intrinsics and C library calls into calls of the device libraries, and links what is needed.
+  /// Runs after simplification, and again after `legalize`. What it links is then inlined and simplified.
+  virtual void linkLibraries(Compilation &compilation) = 0;
+
+  virtual void addPasses(Compilation &compilation, ExtensionPoint point, llvm::ModulePassManager &passes) = 0;
+
+  /// Rewrites what has a meaning but would break the back end or the assembler.
+  virtual void legalize(Compilation &compilation) = 0;
+
+  /// Reports what this target cannot run, beyond what no target can.
+  virtual void validate(Compilation &compilation) = 0;
+
+  /// Sets the artifact's code, as assembly or an object, and the kernels' resources if it learns them.
+  virtual void emit(Compilation &compilation) = 0;
+};
+
+/// A folder under `targets/`.
+struct TargetFamily {
+  std::vector<std::string> (*names)();
+  /// `name` is one of `names()`. Throws if the options do not suit it.
+  std::unique_ptr<Target> (*create)(const std::string &name, const Options &options);
+};
+
+} // namespace gridkiln::compiler

@@ -1,0 +1,72 @@
+#include "support/files.h"
+
+#include "gridkiln/error.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+
+namespace gridkiln::support {
+namespace {
+
+namespace fs = std::filesystem;
+
+Error failure(const char *action, const fs::path &path, int code) {
+  return {ErrorKind::Input, std::string(action) + ": " + std::generic_category().message(code), {path.string()}};
+}
+
+/// Zero, or the `errno` of the failure.
+int writeAll(const fs::path &path, std::string_view bytes) {
+  std::FILE *file = std::fopen(path.c_str(), "wbe");
+  if (!file) return errno;
+  const int code = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() ? 0 : errno;
+  return std::fclose(file) == 0 ? code : errno;
+}
+
+} // namespace
+
+std::string readFile(const fs::path &path, std::size_t limit) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE *)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file) throw failure("cannot read", path, errno);
+  const auto check = [&](std::size_t size) {
+    if (size > limit)
+      throw Error(ErrorKind::Input, "larger than the limit of " + std::to_string(limit >> 20) + " MiB",
+                  {path.string()});
+  };
+  std::string bytes;
+  std::error_code notRegular;
+  if (const std::size_t size = fs::file_size(path, notRegular); !notRegular) {
+    check(size);
+    bytes.reserve(size);
+  }
+  char chunk[16384];
+  while (const std::size_t count = std::fread(chunk, 1, sizeof chunk, file.get())) {
+    check(bytes.size() + count);
+    bytes.append(chunk, count);
+  }
+  if (std::ferror(file.get())) throw failure("cannot read", path, errno);
+  return bytes;
+}
+
+void writeFile(const fs::path &path, std::string_view bytes) {
+  std::error_code error;
+  // Renaming would replace a device or a pipe with a plain file.
+  if (fs::is_other(path, error)) {
+    if (const int code = writeAll(path, bytes)) throw failure("cannot write", path, code);
+    return;
+  }
+  static std::atomic<unsigned> serial;
+  const fs::path destination = fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;
+  const fs::path temporary =
+      destination.parent_path() / (".gridkiln-" + std::to_string(getpid()) + "-" + std::to_string(serial++) + ".tmp");
+  int code = writeAll(temporary, bytes);
+  if (code == 0 && std::rename(temporary.c_str(), destination.c_str()) != 0) code = errno;
+  if (code == 0) return;
+  fs::remove(temporary, error);
+  throw failure("cannot write", path, code);
+}
+
+} // namespace gridkiln::support

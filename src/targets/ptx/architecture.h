@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace gridkiln::ptx {
+
+/// PTX versions are written as 10 * major + minor.
+struct Architecture {
+  std::string_view name;
+  unsigned capability; ///< 90 for sm_90 and sm_90a.
+  unsigned lowestPtx;
+};
+
+std::span<const Architecture> architectures();
+
+} // namespace gridkiln::ptx

@@ -1,0 +1,31 @@
+"""Command-line tests: each file holds its input, its commands and what they must print."""
+
+import os
+import shutil
+from pathlib import Path
+
+import lit.formats
+
+build = Path(lit_config.params["build"]).resolve()
+here = Path(__file__).resolve().parent
+
+config.name = "gridkiln"
+config.test_format = lit.formats.ShTest(execute_external=False)
+config.suffixes = [".ll", ".test"]
+config.test_source_root = str(here)
+config.test_exec_root = str(build / "tests" / "lit")
+
+config.environment["PATH"] = os.pathsep.join([str(build / "bin"), lit_config.params["llvm"], os.environ["PATH"]])
+config.environment["GRIDKILN_NO_CACHE"] = "1"
+config.substitutions.append(("%inputs", f'"{here.parent / "inputs"}"'))
+config.substitutions.append(("%expect-status", f'sh "{here / "expect-status"}"'))
+
+if "CUDA_HOME" in os.environ:
+    config.environment["CUDA_HOME"] = os.environ["CUDA_HOME"]
+    has_toolkit = (Path(os.environ["CUDA_HOME"]) / "bin" / "ptxas").exists()
+else:
+    has_toolkit = bool(shutil.which("ptxas")) or Path("/usr/local/cuda/bin/ptxas").exists()
+if has_toolkit:
+    config.available_features.add("cuda-toolkit")
+else:
+    lit_config.note("no CUDA toolkit: tests that need ptxas or libdevice are skipped")
