@@ -30,3 +30,4 @@ gridkiln_embedded_bitcode:
 ]] @ONLY)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.s PROPERTIES OBJECT_DEPENDS "${bitcode}")
 add_library(gridkiln-device-objects OBJECT ${CMAKE_CURRENT_BINARY_DIR}/embedded.s)
+target_compile_options(gridkiln-device-objects PRIVATE -Wno-unused-command-line-argument)

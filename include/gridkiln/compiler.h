@@ -76,8 +76,4 @@ GRIDKILN_API std::vector<std::string> targets();
 /// The stages after which there is IR to print, in order.
 GRIDKILN_API std::vector<std::string> stages();
 
-/// Turns a crash inside a compile (damaged bitcode can cause one) into an `Error`. A signal raised anywhere else
-/// goes to the handler that was there before. The library installs no signal handler unless this is called.
-GRIDKILN_API void installCrashHandlers();
-
 } // namespace gridkiln

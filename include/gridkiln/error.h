@@ -67,4 +67,9 @@ private:
   std::vector<Diagnostic> findings;
 };
 
+/// Turns a crash inside a compile (damaged bitcode can cause one) or inside a kernel on the CPU into an `Error`.
+/// A signal raised anywhere else goes to the handler that was there before. The library installs no signal handler
+/// unless this is called.
+GRIDKILN_API void installCrashHandlers();
+
 } // namespace gridkiln

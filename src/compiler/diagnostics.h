@@ -2,6 +2,7 @@
 
 #include "gridkiln/compiler.h"
 
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/ADT/Twine.h>
 
@@ -26,16 +27,26 @@ public:
   void warning(const llvm::Twine &message, const llvm::Twine &hint = "");
 
   bool hasErrors() const { return errorCount != 0; }
+  /// Whether an error was about a place in the IR, so that line information would improve it.
+  bool hasPlacedErrors() const { return placedErrorCount != 0; }
   const std::vector<Diagnostic> &all() const { return findings; }
 
 private:
   void add(Severity severity, const llvm::Value *place, const llvm::Twine &message, const llvm::Twine &hint);
-  std::string sourceLineAt(const SourceLocation &location) const;
+  std::string sourceText(const std::string &file) const;
+  std::string sourceLineAt(const SourceLocation &location);
+
+  struct SourceFile {
+    std::string text;
+    llvm::SmallVector<llvm::StringRef, 0> lines;
+  };
 
   const Job &job;
   std::vector<Diagnostic> findings;
   llvm::StringSet<> seen;
+  llvm::StringMap<SourceFile> sourceFiles;
   unsigned errorCount = 0;
+  unsigned placedErrorCount = 0;
 };
 
 /// A symbol as its author wrote it: demangled, without parameter types.

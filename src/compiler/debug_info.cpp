@@ -1,0 +1,69 @@
+#include "compiler/debug_info.h"
+
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace gridkiln::compiler {
+namespace {
+
+/// A unit's kind cannot be changed, so this is a copy.
+DICompileUnit *withKind(const DICompileUnit &unit, DICompileUnit::DebugEmissionKind kind) {
+  const bool full = kind == DICompileUnit::FullDebug;
+  return DICompileUnit::getDistinct(unit.getContext(), unit.getSourceLanguage(), unit.getFile(), unit.getProducer(),
+                                    unit.isOptimized(), "", 0, "", kind, full ? unit.getEnumTypes() : nullptr,
+                                    full ? unit.getRetainedTypes() : nullptr,
+                                    full ? unit.getGlobalVariables() : nullptr, nullptr, nullptr, 0, false, false,
+                                    DICompileUnit::DebugNameTableKind::None, false, "", "");
+}
+
+} // namespace
+
+void addTextLocations(Module &module, StringRef file, const AsmParserContext &positions) {
+  const auto lacksLocations = [](const Function &f) { return !f.isDeclaration() && !f.getSubprogram(); };
+  if (none_of(module, lacksLocations)) return;
+  DIBuilder builder(module);
+  DIFile *const text = builder.createFile(file, "");
+  builder.createCompileUnit(DISourceLanguageName(dwarf::DW_LANG_C), text, "gridkiln", true, "", 0);
+  DISubroutineType *const type = builder.createSubroutineType(builder.getOrCreateTypeArray({}));
+  for (Function &function : make_filter_range(module, lacksLocations)) {
+    const auto start = positions.getFunctionLocation(&function);
+    unsigned line = start ? start->Start.Line + 1 : 0, column = 0;
+    DISubprogram *const scope = builder.createFunction(text, function.getName(), "", text, line, type, line,
+                                                       DINode::FlagZero, DISubprogram::SPFlagDefinition);
+    function.setSubprogram(scope);
+    for (Instruction &instruction : instructions(function)) {
+      // The parser replaces calls of old intrinsics with ones that it has no position for.
+      if (const auto position = positions.getInstructionLocation(&instruction))
+        std::tie(line, column) = std::pair(position->Start.Line + 1, position->Start.Col + 1);
+      instruction.dropDbgRecords();
+      instruction.setDebugLoc(DILocation::get(module.getContext(), line, column, scope));
+    }
+  }
+  builder.finalize();
+}
+
+void setDebugLevel(Module &module, DebugInfo level) {
+  if (level == DebugInfo::None) {
+    StripDebugInfo(module);
+    return;
+  }
+  if (level == DebugInfo::Lines) stripNonLineTableDebugInfo(module);
+
+  // Any kind but directives marks PTX as debug code, which ptxas will not optimize.
+  const auto kind = level == DebugInfo::Lines ? DICompileUnit::DebugDirectivesOnly : DICompileUnit::FullDebug;
+  DebugInfoFinder finder;
+  finder.processModule(module);
+  NamedMDNode *const units = module.getOrInsertNamedMetadata("llvm.dbg.cu");
+  units->clearOperands();
+  DenseMap<const DICompileUnit *, DICompileUnit *> copies;
+  for (const DICompileUnit *unit : finder.compile_units()) units->addOperand(copies[unit] = withKind(*unit, kind));
+  for (DISubprogram *subprogram : finder.subprograms())
+    if (subprogram->getUnit()) subprogram->replaceUnit(copies.lookup(subprogram->getUnit()));
+  module.setModuleFlag(Module::Warning, "Debug Info Version", DEBUG_METADATA_VERSION);
+  module.setModuleFlag(Module::Max, "Dwarf Version", 2);
+}
+
+} // namespace gridkiln::compiler

@@ -1,0 +1,127 @@
+#include "compiler/driver.h"
+
+#include "compiler/compilation.h"
+#include "compiler/stages.h"
+#include "support/crash_guard.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Support/TimeProfiler.h>
+
+#include <map>
+#include <mutex>
+
+using namespace llvm;
+
+namespace gridkiln::compiler {
+namespace {
+
+/// LLVM recurses over chains of metadata, constants and calls, which are as long as the input allows.
+std::size_t stackBytesFor(const Job &job) {
+  std::size_t inputBytes = job.source.bytes.size();
+  for (const Source &library : job.libraries) inputBytes += library.bytes.size();
+  return std::clamp<std::size_t>(PowerOf2Ceil(inputBytes * 128), 64 << 20, std::size_t(1) << 30);
+}
+
+void installFatalErrorHandlers() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    constexpr auto abandon = [](void *, const char *reason, bool) { support::abandonGuardedWork(reason); };
+    install_fatal_error_handler(abandon);
+    install_bad_alloc_error_handler(abandon);
+  });
+}
+
+/// Collects the stages' times while it lives, if the job asks for them.
+class Trace {
+public:
+  explicit Trace(const Job &job) : active(job.hooks.trace && !timeTraceProfilerEnabled()) {
+    if (active) timeTraceProfilerInitialize(/*TimeTraceGranularity=*/0, "gridkiln");
+  }
+  ~Trace() {
+    if (active) timeTraceProfilerCleanup();
+  }
+
+  void deliver(const Job &job) const {
+    if (!active) return;
+    SmallString<0> json;
+    raw_svector_ostream stream(json);
+    timeTraceProfilerWrite(stream);
+    job.hooks.trace(json.str());
+  }
+
+private:
+  bool active;
+};
+
+struct Outcome {
+  Artifact artifact;
+  std::vector<Diagnostic> errors;
+  bool placedErrors = false;
+};
+
+Outcome attempt(const Job &job, ArrayRef<TargetFamily> families, const PassCallback &callerPasses, bool locating) {
+  Outcome outcome;
+  const char *stage = "";
+  const Trace trace(job);
+  const std::optional<std::string> crash = support::runGuarded(stackBytesFor(job), [&] {
+    Compilation compilation(job, callerPasses);
+    compilation.locating = locating;
+    runStages(compilation, families, stage);
+    const Diagnostics &diagnostics = compilation.diagnostics;
+    outcome.artifact = std::move(compilation.artifact);
+    (diagnostics.hasErrors() ? outcome.errors : outcome.artifact.warnings) = diagnostics.all();
+    outcome.placedErrors = diagnostics.hasPlacedErrors();
+  });
+  if (crash && StringRef(stage) == "load")
+    throw Error(ErrorKind::Input, "the file is damaged: reading it stopped LLVM (" + *crash + ")", {job.source.name});
+  if (crash)
+    throw Error(ErrorKind::Internal,
+                std::string("LLVM stopped in the stage '") + stage + "': " + StringRef(*crash).trim().str(),
+                {job.source.name}, "this is a defect in Gridkiln; please report it with the input and the options");
+  trace.deliver(job);
+  return outcome;
+}
+
+} // namespace
+
+Artifact runJob(const Job &job, ArrayRef<TargetFamily> families, const PassCallback &callerPasses) {
+  installFatalErrorHandlers();
+  if (job.options.optimizationLevel < 0 || job.options.optimizationLevel > 3)
+    throw Error(ErrorKind::Usage, "the optimization level must be 0, 1, 2 or 3");
+
+  // The resolver is asked once for each name, also when the job runs twice.
+  std::map<std::string, std::optional<Source>, std::less<>> answers;
+  std::optional<Job> remembering;
+  if (job.hooks.resolve) {
+    remembering = job;
+    remembering->hooks.resolve = [&](std::string_view name) {
+      const auto known = answers.find(name);
+      return known != answers.end() ? known->second : answers[std::string(name)] = job.hooks.resolve(name);
+    };
+  }
+
+  try {
+    Outcome first = attempt(remembering ? *remembering : job, families, callerPasses, /*locating=*/false);
+    if (first.errors.empty()) return std::move(first.artifact);
+    // Line information slows every stage, so only a job that has failed pays for it.
+    if (first.placedErrors) {
+      Job again = remembering ? *remembering : job;
+      again.hooks = {.resolve = again.hooks.resolve};
+      Outcome second = attempt(again, families, callerPasses, /*locating=*/true);
+      if (!second.errors.empty()) first = std::move(second);
+    }
+    throw Error(ErrorKind::Input, std::move(first.errors));
+  } catch (const std::bad_alloc &) {
+    throw Error(ErrorKind::OutOfMemory, "out of memory while compiling", {job.source.name});
+  }
+}
+
+} // namespace gridkiln::compiler
+
+gridkiln::Source gridkiln::toSource(const Module &module) {
+  Source source{module.getModuleIdentifier()};
+  raw_string_ostream stream(source.bytes);
+  WriteBitcodeToFile(module, stream);
+  return source;
+}

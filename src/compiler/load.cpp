@@ -1,0 +1,111 @@
+#include "compiler/load.h"
+
+#include "compiler/debug_info.h"
+#include "compiler/parse.h"
+#include "compiler/passes/freeze_layout.h"
+
+#include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Target/TargetMachine.h>
+
+using namespace llvm;
+
+namespace gridkiln::compiler {
+namespace {
+
+const AttributeMask &foreignAttributes() {
+  static const AttributeMask mask = [] {
+    AttributeMask attributes;
+    for (const char *name : {"target-cpu", "target-features", "tune-cpu", "frame-pointer", "probe-stack", "split-stack",
+                             "stack-protector-buffer-size", "patchable-function", "patchable-function-entry",
+                             "instrument-function-entry-inlined", "instrument-function-exit-inlined"})
+      attributes.addAttribute(name);
+    for (const auto kind : {Attribute::StackProtect, Attribute::StackProtectReq, Attribute::StackProtectStrong,
+                            Attribute::SafeStack, Attribute::UWTable, Attribute::NoRedZone, Attribute::NonLazyBind})
+      attributes.addAttribute(kind);
+    return attributes;
+  }();
+  return mask;
+}
+
+void unifyCallingConventions(Module &module) {
+  for (Function &function : module) {
+    const CallingConv::ID convention = function.getCallingConv();
+    const bool kernel = convention == CallingConv::PTX_Kernel || convention == CallingConv::AMDGPU_KERNEL ||
+                        convention == CallingConv::SPIR_KERNEL;
+    function.setCallingConv(kernel ? CallingConv::PTX_Kernel : CallingConv::C);
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction)) call->setCallingConv(CallingConv::C);
+  }
+  for (const char *name : {"julia.kernel", "opencl.kernels"}) {
+    NamedMDNode *const marks = module.getNamedMetadata(name);
+    if (!marks) continue;
+    for (const MDNode *mark : marks->operands())
+      if (auto *kernel = mark->getNumOperands() ? mdconst::dyn_extract_or_null<Function>(mark->getOperand(0)) : nullptr)
+        kernel->setCallingConv(CallingConv::PTX_Kernel);
+    marks->eraseFromParent();
+  }
+}
+
+/// Flags about the front end's own target would stop modules of different front ends from linking.
+void dropForeignFlags(Module &module) {
+  NamedMDNode *const flags = module.getModuleFlagsMetadata();
+  if (!flags) return;
+  const SmallVector<MDNode *> all(flags->operands());
+  flags->clearOperands();
+  for (MDNode *flag : all)
+    if (const StringRef name = cast<MDString>(flag->getOperand(1))->getString();
+        name == "Debug Info Version" || name == "Dwarf Version")
+      flags->addOperand(flag);
+}
+
+} // namespace
+
+std::unique_ptr<Module> readModule(Compilation &compilation, const Source &source) {
+  DebugInfo level = compilation.options.debugInfo;
+  if (compilation.locating) level = std::max(level, DebugInfo::Lines);
+  AsmParserContext positions;
+  std::unique_ptr<Module> module = parse(source, compilation.context, compilation.target->machine().createDataLayout(),
+                                         level == DebugInfo::None ? nullptr : &positions);
+  if (module->getDataLayout().getPointerSize() != 8 || module->getDataLayout().isBigEndian())
+    throw Error(ErrorKind::Input, "the module's data layout is not 64-bit and little-endian", {source.name},
+                "have the front end compile for nvptx64-nvidia-cuda");
+  // Only messages may depend on the folder that the file lies in.
+  if (level != DebugInfo::None)
+    addTextLocations(*module, compilation.locating ? StringRef(source.name) : sys::path::filename(source.name),
+                     positions);
+  setDebugLevel(*module, level);
+  return module;
+}
+
+void adoptFunction(Function &function) {
+  // Clang marks all that it emits at -O0 with both; the job's level decides here.
+  if (function.hasOptNone()) {
+    function.removeFnAttr(Attribute::OptimizeNone);
+    function.removeFnAttr(Attribute::NoInline);
+  }
+  function.removeFnAttrs(foreignAttributes());
+}
+
+void adoptModule(Compilation &compilation, Module &module) {
+  const TargetMachine &machine = compilation.target->machine();
+  module.setTargetTriple(machine.getTargetTriple());
+  if (const DataLayout layout = machine.createDataLayout(); module.getDataLayout() != layout)
+    changeLayout(module, layout);
+  module.setSourceFileName("");
+
+  unifyCallingConventions(module);
+  dropForeignFlags(module);
+  for (Function &function : module) adoptFunction(function);
+  for (GlobalObject &object : module.global_objects()) {
+    object.setComdat(nullptr);
+    object.setVisibility(GlobalValue::DefaultVisibility);
+    object.setDLLStorageClass(GlobalValue::DefaultStorageClass);
+    if (!object.getName().starts_with("llvm.")) object.setSection("");
+  }
+  module.getComdatSymbolTable().clear();
+}
+
+} // namespace gridkiln::compiler

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "compiler/compilation.h"
+
+namespace gridkiln::compiler {
+
+/// Parses and verifies one of the job's sources, and keeps or makes the line information that the job needs.
+std::unique_ptr<llvm::Module> readModule(Compilation &compilation, const Source &source);
+
+/// Makes a module from any front end this job's: the target's triple and layout, one kind of kernel mark, and none of
+/// the attributes and flags that spoke of the front end's own target.
+void adoptModule(Compilation &compilation, llvm::Module &module);
+
+/// The part of `adoptModule` that concerns one function's attributes.
+void adoptFunction(llvm::Function &function);
+
+} // namespace gridkiln::compiler

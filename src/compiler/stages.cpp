@@ -1,0 +1,151 @@
+#include "compiler/stages.h"
+
+#include "compiler/kernels.h"
+#include "compiler/link.h"
+#include "compiler/load.h"
+#include "compiler/optimizer.h"
+#include "compiler/passes/copy_large_values.h"
+#include "compiler/passes/infer_convergent.h"
+#include "compiler/passes/lower_panics.h"
+#include "compiler/passes/math_flags.h"
+#include "compiler/passes/relax_cuda_atomics.h"
+#include "compiler/validate.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/Support/TimeProfiler.h>
+
+using namespace llvm;
+
+namespace gridkiln::compiler {
+namespace {
+
+/// Its code runs on every NVIDIA GPU that current toolkits support.
+constexpr const char *defaultTarget = "sm_75";
+
+std::string printed(const Module &module) {
+  std::string text;
+  raw_string_ostream stream(text);
+  module.print(stream, nullptr);
+  return text;
+}
+
+class Stages {
+public:
+  Stages(Compilation &compilation, ArrayRef<TargetFamily> families) : compilation(compilation), families(families) {}
+
+  void load() {
+    const Job &job = compilation.job;
+    if (!chooseTarget(job.target.empty() ? defaultTarget : job.target)) {
+      std::vector<std::string> known;
+      for (const TargetFamily &family : families) append_range(known, family.names());
+      throw Error(ErrorKind::Usage, "unknown target '" + job.target + "'; the targets are: " + join(known, ", "),
+                  {job.source.name});
+    }
+    compilation.module = readModule(compilation, job.source);
+    Module &module = *compilation.module;
+    if (job.target.empty())
+      for (const Function &function : module)
+        if (chooseTarget(function.getFnAttribute("target-cpu").getValueAsString().str())) break;
+    if (const auto *ftz = mdconst::dyn_extract_or_null<ConstantInt>(module.getModuleFlag("nvvm-reflect-ftz")))
+      compilation.options.flushDenormals |= !ftz->isZero();
+    adoptModule(compilation, module);
+    selectKernels(compilation);
+  }
+
+  void link() { linkJobLibraries(compilation); }
+
+  void lower() {
+    Module &module = *compilation.module;
+    copyLargeValues(module);
+    checkValueSizes(compilation);
+    if (compilation.diagnostics.hasErrors()) return;
+    // Nothing folds at level 0.
+    if (module.getFunction(staticAssertName))
+      compilation.options.optimizationLevel = std::max(compilation.options.optimizationLevel, 1);
+    lowerPanics(compilation);
+    relaxCudaAtomics(module);
+    applyMathFlags(module, compilation.options);
+    compilation.target->lower(compilation);
+    inferConvergent(module);
+    optimizer.emplace(compilation);
+  }
+
+  void simplify() { optimizer->simplify(); }
+  void early() { optimizer->early(); }
+  void loop() { optimizer->loop(); }
+  void scalar() { optimizer->scalar(); }
+  void vector() { optimizer->vector(); }
+  void cleanup() { optimizer->cleanup(); }
+
+  void legalize() {
+    checkStaticAssertions(compilation);
+    optimizer->legalize();
+    optimizer.reset();
+    // One report holds every finding, so these do not stop the job before the next stage.
+    validateModule(compilation);
+    compilation.target->validate(compilation);
+  }
+
+  void emit() {
+    describeModule(compilation);
+    compilation.artifact.format = compilation.options.format;
+    if (compilation.options.format == Format::Llvm) {
+      compilation.artifact.code = printed(*compilation.module);
+      return;
+    }
+    createInitializerKernel(compilation);
+    compilation.target->emit(compilation);
+  }
+
+private:
+  bool chooseTarget(const std::string &name) {
+    if (name.empty()) return false;
+    const auto *family = find_if(families, [&](const TargetFamily &f) { return is_contained(f.names(), name); });
+    if (family == families.end()) return false;
+    compilation.target = family->create(name, compilation.options);
+    compilation.artifact.target = name;
+    return true;
+  }
+
+  Compilation &compilation;
+  ArrayRef<TargetFamily> families;
+  std::optional<Optimizer> optimizer;
+};
+
+struct Stage {
+  const char *name;
+  void (Stages::*run)();
+};
+
+constexpr Stage irStages[] = {
+    {"load", &Stages::load},         {"link", &Stages::link},     {"lower", &Stages::lower},
+    {"simplify", &Stages::simplify}, {"early", &Stages::early},   {"loop", &Stages::loop},
+    {"scalar", &Stages::scalar},     {"vector", &Stages::vector}, {"cleanup", &Stages::cleanup},
+    {"legalize", &Stages::legalize},
+};
+
+} // namespace
+
+void runStages(Compilation &compilation, ArrayRef<TargetFamily> families, const char *&current) {
+  Stages stages(compilation, families);
+  const auto run = [&](const Stage &stage) {
+    current = stage.name;
+    const TimeTraceScope scope(stage.name);
+    (stages.*stage.run)();
+  };
+  for (const Stage &stage : irStages) {
+    run(stage);
+    if (const auto &observe = compilation.job.hooks.afterStage)
+      observe(stage.name, [&] { return printed(*compilation.module); });
+    if (compilation.diagnostics.hasErrors()) return;
+  }
+  run({"emit", &Stages::emit});
+}
+
+} // namespace gridkiln::compiler
+
+std::vector<std::string> gridkiln::stages() {
+  std::vector<std::string> names;
+  for (const auto &stage : compiler::irStages) names.emplace_back(stage.name);
+  return names;
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compiler/compilation.h"
+
+namespace gridkiln::compiler {
+
+/// Runs the stages in order, until one leaves an error. `current` names the one that is running.
+void runStages(Compilation &compilation, llvm::ArrayRef<TargetFamily> families, const char *&current);
+
+} // namespace gridkiln::compiler

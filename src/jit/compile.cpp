@@ -1,0 +1,12 @@
+#include "compiler/driver.h"
+#include "targets/registry.h"
+
+namespace gridkiln {
+
+Artifact compile(const Job &job, const PassCallback &addPasses) {
+  return compiler::runJob(job, targetFamilies(), addPasses);
+}
+
+Artifact compile(const Job &job) { return compile(job, nullptr); }
+
+} // namespace gridkiln

@@ -1,0 +1,65 @@
+#include "targets/ptx/libdevice.h"
+
+#include "compiler/link.h"
+#include "compiler/passes/fold_reflect.h"
+#include "compiler/passes/inline_calls.h"
+#include "targets/ptx/toolkit.h"
+
+#include <llvm/IR/InstrTypes.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <map>
+#include <mutex>
+
+using namespace llvm;
+
+namespace gridkiln::ptx {
+namespace {
+
+/// Mapped once for the process.
+MemoryBufferRef libdeviceBitcode() {
+  static std::mutex mutex;
+  static std::map<std::filesystem::path, std::unique_ptr<MemoryBuffer>> files;
+  const std::filesystem::path path = requireLibdevice();
+  const std::scoped_lock lock(mutex);
+  std::unique_ptr<MemoryBuffer> &file = files[path];
+  if (!file) {
+    auto opened = MemoryBuffer::getFile(path.string(), /*IsText=*/false, /*RequiresNullTerminator=*/false);
+    if (!opened) throw Error(ErrorKind::Unavailable, "cannot read: " + opened.getError().message(), {path.string()});
+    file = std::move(*opened);
+  }
+  return *file;
+}
+
+bool isLibdeviceFunction(const Function &function) { return function.getName().starts_with("__nv_"); }
+
+} // namespace
+
+void markLibdevicePure(Module &module) {
+  for (Function &function : module) {
+    const bool ours = function.isDeclaration() || function.hasFnAttribute(compiler::libraryAttribute);
+    if (!ours || !isLibdeviceFunction(function)) continue;
+    const bool takesPointer = any_of(function.args(), [](const Argument &a) { return a.getType()->isPointerTy(); });
+    function.setMemoryEffects(takesPointer ? MemoryEffects::argMemOnly() : MemoryEffects::none());
+    function.setDoesNotThrow();
+    function.setWillReturn();
+    function.setNotConvergent();
+    for (User *user : function.users())
+      if (auto *call = dyn_cast<CallBase>(user); call && call->getCalledOperand() == &function)
+        call->setNotConvergent();
+  }
+}
+
+void linkLibdevice(compiler::Compilation &compilation, const Architecture &architecture) {
+  Module &module = *compilation.module;
+  if (any_of(module, [](Function &f) { return f.isDeclaration() && !f.use_empty() && isLibdeviceFunction(f); })) {
+    compiler::linkDeviceBitcode(compilation, libdeviceBitcode());
+    markLibdevicePure(module);
+    if (compilation.options.flushDenormals)
+      for (Function &function : module)
+        if (!function.isDeclaration()) function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+  }
+  compiler::foldReflect(compilation, 10 * architecture.capability);
+}
+
+} // namespace gridkiln::ptx

@@ -1,0 +1,52 @@
+#include "targets/ptx/toolkit.h"
+
+#include "gridkiln/error.h"
+
+#include <llvm/Support/Program.h>
+
+#include <cstdlib>
+
+namespace fs = std::filesystem;
+
+namespace gridkiln::ptx {
+namespace {
+
+std::optional<fs::path> variable(const char *name) {
+  const char *const value = std::getenv(name);
+  return value && *value ? std::optional<fs::path>(value) : std::nullopt;
+}
+
+std::optional<fs::path> findInToolkit(const char *file) {
+  std::error_code ignored;
+  const auto inside = [&](const std::optional<fs::path> &root) {
+    return root && fs::is_regular_file(*root / file, ignored) ? std::optional(*root / file) : std::nullopt;
+  };
+  if (const auto home = variable("CUDA_HOME")) return inside(home);
+  for (const char *name : {"CUDA_PATH", "CONDA_PREFIX"})
+    if (auto found = inside(variable(name))) return found;
+  if (const auto ptxas = llvm::sys::findProgramByName("ptxas"))
+    if (auto found = inside(fs::canonical(*ptxas, ignored).parent_path().parent_path())) return found;
+  for (const char *root : {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"})
+    if (auto found = inside(root)) return found;
+  return std::nullopt;
+}
+
+fs::path require(const char *file, const std::string &need, const std::string &package) {
+  if (auto found = findInToolkit(file)) return *found;
+  const auto home = variable("CUDA_HOME");
+  throw Error(
+      ErrorKind::Unavailable, need + ", which was not found" + (home ? " at " + (*home / file).string() : ""), {},
+      "install the CUDA toolkit (12.0 or later) or conda-forge's " + package + ", and set CUDA_HOME to its folder");
+}
+
+} // namespace
+
+std::optional<fs::path> findPtxas() { return findInToolkit("bin/ptxas"); }
+
+fs::path requirePtxas() { return require("bin/ptxas", "assembling PTX needs ptxas", "cuda-nvcc-tools"); }
+
+fs::path requireLibdevice() {
+  return require("nvvm/libdevice/libdevice.10.bc", "the kernel's math functions need libdevice", "cuda-nvvm-tools");
+}
+
+} // namespace gridkiln::ptx

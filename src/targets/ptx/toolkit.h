@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+namespace gridkiln::ptx {
+
+// NVIDIA's files. `CUDA_HOME`, when set, is the only place searched. Otherwise: `CUDA_PATH`, the active conda
+// environment, the folder above a `ptxas` on the `PATH`, `/usr/local/cuda`, `/opt/cuda` and `/usr/lib/cuda`.
+
+std::optional<std::filesystem::path> findPtxas();
+
+/// These throw an `Unavailable` error that says what to install.
+std::filesystem::path requirePtxas();
+std::filesystem::path requireLibdevice();
+
+} // namespace gridkiln::ptx

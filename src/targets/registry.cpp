@@ -1,0 +1,20 @@
+#include "targets/registry.h"
+
+#include "targets/ptx/ptx.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace gridkiln {
+
+llvm::ArrayRef<compiler::TargetFamily> targetFamilies() {
+  static const compiler::TargetFamily families[] = {ptx::family()};
+  return families;
+}
+
+std::vector<std::string> targets() {
+  std::vector<std::string> names;
+  for (const compiler::TargetFamily &family : targetFamilies()) llvm::append_range(names, family.names());
+  return names;
+}
+
+} // namespace gridkiln

@@ -1,0 +1,12 @@
+// Each command adds its options and a callback. A callback reports failure by throwing `Error`.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+namespace gridkiln::cli {
+
+void addCompileCommand(CLI::App &app);
+void addInspectCommand(CLI::App &app);
+void addTargetsCommand(CLI::App &app);
+
+} // namespace gridkiln::cli

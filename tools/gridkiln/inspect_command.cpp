@@ -1,0 +1,106 @@
+#include "commands.h"
+#include "job_options.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cstdio>
+
+namespace gridkiln::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Only the assembler knows the registers; without one, the rest is still worth showing.
+Artifact compileForInspection(Job job) {
+  try {
+    job.options.format = Format::Object;
+    return compile(job);
+  } catch (const Error &error) {
+    if (error.kind() != ErrorKind::Unavailable) throw;
+    job.options.format = Format::Assembly;
+    Artifact artifact = compile(job);
+    Diagnostic &warning = artifact.warnings.emplace_back(error.diagnostics().front());
+    warning.severity = Severity::Warning;
+    warning.message = "registers, spills and stack are unknown: " + warning.message;
+    return artifact;
+  }
+}
+
+Json toJson(const Kernel &kernel) {
+  constexpr const char *kinds[] = {"integer", "float", "pointer", "aggregate"};
+  Json parameters = Json::array();
+  for (const Parameter &parameter : kernel.parameters)
+    parameters.push_back({{"name", parameter.name},
+                          {"type", parameter.type},
+                          {"kind", kinds[int(parameter.kind)]},
+                          {"offset", parameter.offset},
+                          {"size", parameter.size},
+                          {"alignment", parameter.alignment}});
+  const auto resource = [&](std::uint32_t Resources::*member) {
+    return kernel.resources ? Json(*kernel.resources.*member) : Json();
+  };
+  const auto bound = [](std::uint32_t value) { return value ? Json(value) : Json(); };
+  return {{"name", kernel.name},
+          {"symbol", kernel.symbol},
+          {"params", parameters},
+          {"registers", resource(&Resources::registers)},
+          {"scratch_bytes", resource(&Resources::stackBytes)},
+          {"spill_store_bytes", resource(&Resources::spillStoreBytes)},
+          {"spill_load_bytes", resource(&Resources::spillLoadBytes)},
+          {"shared_bytes", kernel.sharedBytes},
+          {"max_threads", bound(kernel.bounds.maxThreads)},
+          {"exact_block", kernel.bounds.exactBlock[0] ? Json(kernel.bounds.exactBlock) : Json()},
+          {"min_blocks", bound(kernel.bounds.minBlocks)},
+          {"max_registers", bound(kernel.bounds.maxRegisters)}};
+}
+
+void printJson(const Artifact &artifact) {
+  Json report = {{"target", artifact.target},
+                 {"kernels", Json::array()},
+                 {"globals", Json::array()},
+                 {"initializer", artifact.initializer.empty() ? Json() : Json(artifact.initializer)}};
+  for (const Kernel &kernel : artifact.kernels) report["kernels"].push_back(toJson(kernel));
+  for (const Global &global : artifact.globals)
+    report["globals"].push_back({{"name", global.name}, {"symbol", global.symbol}, {"size", global.size}});
+  std::puts(report.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
+}
+
+void printText(const Kernel &kernel, const std::string &target) {
+  std::printf("kernel %s for %s\n", kernel.name.c_str(), target.c_str());
+  if (kernel.symbol != kernel.name) std::printf("  symbol     %s\n", kernel.symbol.c_str());
+  if (const auto &used = kernel.resources)
+    std::printf("  registers  %u\n  stack      %u bytes\n  spills     %u bytes stored, %u loaded\n", used->registers,
+                used->stackBytes, used->spillStoreBytes, used->spillLoadBytes);
+  std::printf("  shared     %ju bytes\n", std::uintmax_t(kernel.sharedBytes));
+  if (const auto [x, y, z] = kernel.bounds.exactBlock; x) std::printf("  block      exactly %u x %u x %u\n", x, y, z);
+  if (kernel.bounds.maxThreads) std::printf("  block      at most %u threads\n", kernel.bounds.maxThreads);
+  if (!kernel.parameters.empty()) std::puts("  parameter  offset  size  type");
+  for (unsigned index = 0; const Parameter &parameter : kernel.parameters)
+    std::printf("  %9u  %6u  %4u  %s%s%s\n", index++, parameter.offset, parameter.size, parameter.type.c_str(),
+                parameter.name.empty() ? "" : "  ", parameter.name.c_str());
+}
+
+} // namespace
+
+void addInspectCommand(CLI::App &app) {
+  struct Arguments {
+    JobOptions job;
+    bool json = false;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App &command =
+      *app.add_subcommand("inspect", "Show each kernel's parameters, registers, stack and shared memory");
+  arguments->job.addTargetTo(command);
+  arguments->job.addTo(command);
+  command.add_flag("--json", arguments->json, "Print JSON");
+  command.callback([arguments] {
+    const Artifact artifact = compileForInspection(arguments->job.makeJob());
+    printWarnings(artifact);
+    if (arguments->json) return printJson(artifact);
+    for (const Kernel &kernel : artifact.kernels) printText(kernel, artifact.target);
+    for (const Global &global : artifact.globals)
+      std::printf("global %s, %ju bytes\n", global.name.c_str(), std::uintmax_t(global.size));
+  });
+}
+
+} // namespace gridkiln::cli

@@ -1,0 +1,83 @@
+#include "job_options.h"
+
+#include "support/files.h"
+
+#include <cstdio>
+
+namespace gridkiln::cli {
+
+void JobOptions::addTargetTo(CLI::App &command) {
+  command.add_option("-t,--target", job.target, "One of `gridkiln targets`; by default the IR's own, else sm_75");
+}
+
+void JobOptions::addTo(CLI::App &command) {
+  Options &options = job.options;
+  command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  const auto addList = [&](const char *name, auto &values, const char *help) {
+    return command.add_option(name, values, help)->allow_extra_args(false)->take_all();
+  };
+  command.add_option("INPUT", input, "LLVM IR as text or bitcode; - for standard input")->required();
+  command.add_option("-k,--kernel", job.kernel, "Compile only this function, as a kernel");
+  command.add_option("-O", options.optimizationLevel, "Optimization level (default 2)")->check(CLI::Range(0, 3));
+  addList("--link", libraries, "Link what is needed from this IR file")->type_name("FILE");
+  command.add_flag("--line-info", lineInfo, "Keep source lines, in optimized code");
+  command.add_flag("-g", fullDebug, "Keep full debug information");
+  command.add_flag("--fast-math", options.fastMath, "Approximate math, and the three switches below");
+  command.add_flag("--ftz", options.flushDenormals, "Flush single-precision denormals to zero");
+  command.add_flag("--approx-sqrt", options.approximateSqrt, "Approximate single-precision square roots");
+  command.add_flag("--fma", options.fuseMultiplyAdd, "Fuse every multiply and add, as nvcc does");
+  command.add_option("--max-threads", options.bounds.maxThreads, "Launch bound: threads in a block")
+      ->check(CLI::Range(1, 1024));
+  addList("--exact-block", exactBlock, "Launch bound: the only block shape")
+      ->delimiter(',')
+      ->type_name("X[,Y[,Z]]")
+      ->check(CLI::Range(1, 1024).description(""));
+  command.add_option("--min-blocks", options.bounds.minBlocks, "Launch bound: blocks on a multiprocessor")
+      ->check(CLI::Range(1, 32));
+  command.add_option("--max-registers", options.bounds.maxRegisters, "Launch bound: registers of a thread")
+      ->check(CLI::Range(1, 255));
+  command.add_option("--ptx", ptxVersion, "The PTX version to write")
+      ->check(CLI::IsMember({"8.0", "8.1", "8.2", "8.3", "8.4", "8.5", "8.6", "8.7", "8.8", "9.0"}));
+  command.add_option("--llc", llc, "Generate code with this llc program")->type_name("PATH");
+  std::vector<std::string> printable = stages();
+  printable.emplace_back("all");
+  addList("--print-after", printAfter, "Print the IR to standard error after this stage")
+      ->check(CLI::IsMember(printable));
+  command.add_option("--trace", tracePath, "Write the stages' times as a Chrome trace")->type_name("FILE");
+  // Build systems pass the same flags for every input.
+  command.add_option("-D", "A macro; IR has none, so it ignores this")->type_name("NAME[=VALUE]")->take_all();
+  command.add_option("-I", "An include folder; IR has none, so it ignores this")->type_name("DIR")->take_all();
+  command.add_flag("--no-cache")->description("Compile afresh");
+  command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+}
+
+Job JobOptions::makeJob() const {
+  if (input.ends_with(".cu"))
+    throw Error(ErrorKind::Input, "CUDA C++ is not supported", {input}, "compile it to LLVM IR with Clang");
+  if (exactBlock.size() > 3) throw Error(ErrorKind::Usage, "--exact-block takes at most three sizes");
+  Job result = job;
+  result.source = Source::fromFile(input == "-" ? "/dev/stdin" : input);
+  if (input == "-") result.source.name = "<stdin>";
+  for (const std::string &path : libraries) result.libraries.push_back(Source::fromFile(path));
+
+  Options &options = result.options;
+  options.debugInfo = fullDebug ? DebugInfo::Full : lineInfo ? DebugInfo::Lines : DebugInfo::None;
+  options.llc = llc;
+  std::ranges::copy(exactBlock, options.bounds.exactBlock.begin());
+  if (!ptxVersion.empty()) options.ptxVersion = 10 * (ptxVersion.front() - '0') + ptxVersion.back() - '0';
+
+  if (!printAfter.empty())
+    result.hooks.afterStage = [wanted = printAfter](std::string_view stage, const std::function<std::string()> &ir) {
+      if (std::ranges::any_of(wanted, [&](const std::string &name) { return name == stage || name == "all"; }))
+        std::fprintf(stderr, "; IR after %s\n%s", std::string(stage).c_str(), ir().c_str());
+    };
+  if (!tracePath.empty())
+    result.hooks.trace = [path = tracePath](std::string_view json) { support::writeFile(path, json); };
+  return result;
+}
+
+void printWarnings(const Artifact &artifact) {
+  for (const Diagnostic &warning : artifact.warnings) std::fprintf(stderr, "%s\n", toString(warning).c_str());
+}
+
+} // namespace gridkiln::cli
