@@ -16,6 +16,7 @@ function(gridkiln_test_program folder)
 endfunction()
 
 gridkiln_test_program(compiler gridkiln::compiler)
+gridkiln_test_program(legalize)
 
 add_test(NAME lit COMMAND ${GRIDKILN_LIT} --verbose --succinct --no-progress-bar --show-unsupported
   --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/lit)

@@ -12,4 +12,8 @@ void legalize(compiler::Compilation &compilation, const Architecture &architectu
 /// Reports what is left after `legalize` that the back end or ptxas cannot take.
 void validate(compiler::Compilation &compilation, const Architecture &architecture);
 
+/// The last step before code generation: spells out what the back end would drop or garble. Printed IR comes before
+/// this, so that it stays plain enough for any device to run.
+void prepareForBackEnd(llvm::Module &module, const Architecture &architecture);
+
 } // namespace gridkiln::ptx

@@ -5,6 +5,9 @@
 
 namespace gridkiln::ptx {
 
+/// Whether the CUDA driver defines this symbol, so that it may stay undefined in the code.
+bool isDriverFunction(llvm::StringRef symbol);
+
 /// Whether libdevice, an embedded library or the CUDA driver defines this symbol.
 bool provides(llvm::StringRef symbol);
 

@@ -82,13 +82,14 @@ public:
   void emit(Compilation &compilation) override {
     if (const unsigned needed = choosePtxVersion(compilation, architecture); needed != version)
       targetMachine = createMachine(architecture, needed, compilation.options.optimizationLevel);
+    prepareForBackEnd(*compilation.module, architecture);
     SmallVector<StringRef> skipped = {"machine-sink", "loop-reduce"};
     if (const char *list = getenv("GK_SKIP")) skipped = to_vector(split(list, ','));
     compilation.artifact.code =
         compilation.options.llc.empty()
             ? compiler::generateCode(compilation, *targetMachine, CodeGenFileType::AssemblyFile, skipped)
             : compiler::generateCodeWithLlc(compilation, *targetMachine, CodeGenFileType::AssemblyFile,
-                                            {"-disable-machine-sink", "-disable-lsr"});
+                                            {"-disable-machine-sink", "-disable-lsr", "-asm-verbose=false"});
     if (compilation.options.format == Format::Object && !compilation.diagnostics.hasErrors())
       assemble(compilation, architecture);
   }

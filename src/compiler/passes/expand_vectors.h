@@ -1,0 +1,17 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace gridkiln::compiler {
+
+/// Whether this is an integer whose width is not a power of two of whole bytes.
+bool isOddInteger(llvm::Type *type);
+
+/// Whether this is a vector of odd integers. In memory its lanes follow one another with no gaps: `<8 x i1>` is a byte.
+bool isPackedVector(llvm::Type *type);
+
+/// A rule: a packed vector is loaded, stored and bit-cast as one integer, and indexed by selects. Reductions of packed
+/// vectors and of `fp128` go lane by lane.
+llvm::Value *expandVectorOperation(llvm::IRBuilderBase &builder, llvm::Instruction &instruction);
+
+} // namespace gridkiln::compiler

@@ -1,0 +1,110 @@
+#include "targets/ptx/intrinsics.h"
+
+#include "compiler/passes/rewrite.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace llvm;
+
+namespace gridkiln::ptx {
+namespace {
+
+/// Whether the name is the pattern's pieces in order, with anything in place of each `*`.
+bool matches(StringRef name, StringRef pattern) {
+  const size_t star = pattern.find('*');
+  if (star == StringRef::npos) return name == pattern;
+  if (!name.consume_front(pattern.take_front(star))) return false;
+  for (size_t skipped = 0; skipped <= name.size(); ++skipped)
+    if (matches(name.drop_front(skipped), pattern.drop_front(star + 1))) return true;
+  return false;
+}
+
+bool matchesAny(StringRef name, StringRef patterns) {
+  return any_of(split(patterns, ' '), [&](StringRef pattern) { return matches(name, pattern); });
+}
+
+/// The target-independent intrinsics that the back end lowers, for the types that legalization leaves.
+constexpr StringLiteral lowered =
+    "fma fmuladd fabs sqrt smax smin umax umin abs lifetime.* assume trap memcpy memmove memset memcpy.inline "
+    "memset.inline minnum maxnum minimum maximum minimumnum maximumnum floor ceil trunc round roundeven rint nearbyint "
+    "copysign exp2 ldexp frexp canonicalize is.fpclass fpto*.sat ctlz cttz ctpop bswap bitreverse fshl fshr clmul scmp "
+    "ucmp *.with.overflow sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat ptrmask masked.* vector.reduce.* "
+    "vector.reverse vector.extract vector.insert vector.splice.* vector.interleave* vector.deinterleave* stepvector "
+    "get.active.lane.mask experimental.vector.compress experimental.cttz.elts experimental.memset.pattern "
+    "experimental.noalias.scope.decl experimental.widenable.condition expect expect.with.probability is.constant "
+    "objectsize invariant.* *.invariant.group donothing sideeffect debugtrap dbg.* allow.*.check load.relative "
+    "stacksave stackrestore va_* readcyclecounter readsteadycounter convert.*.fp16 threadlocal.address";
+
+struct Requirement {
+  /// Names without `llvm.nvvm.`.
+  StringLiteral patterns;
+  unsigned capability;
+  /// If not empty, the only architectures that have it.
+  StringLiteral only = "";
+};
+
+constexpr StringLiteral dataCenterBlackwell = "sm_100a sm_100f sm_101a sm_101f sm_103a sm_103f sm_110a sm_110f";
+constexpr StringLiteral anyBlackwell =
+    "sm_100a sm_100f sm_101a sm_101f sm_103a sm_103f sm_110a sm_110f sm_120a sm_120f sm_121a sm_121f";
+constexpr StringLiteral fromHopper =
+    "sm_90a sm_100a sm_100f sm_101a sm_101f sm_103a sm_103f sm_110a sm_110f sm_120a sm_120f sm_121a sm_121f";
+
+/// The first row that matches counts. What matches none is on every architecture.
+constexpr Requirement requirements[] = {
+    {"wgmma.*", 90, "sm_90a"},
+    {"setmaxnreg.* tensormap.replace.*", 90, fromHopper},
+    {"tcgen05.* cp.async.bulk.tensor.*im2col.w* cp.async.bulk.tensor.*scatter4*", 100, dataCenterBlackwell},
+    {"redux.sync.f*", 100, "sm_100a sm_100f sm_103a sm_103f"},
+    {"*.rs *.rs.*", 100, "sm_100a sm_103a"},
+    {"mma.*kind.* mma.*block.scale*", 120, "sm_120a sm_120f sm_121a sm_121f"},
+    {"*e2m1x* *e2m3x* *e3m2x* *ue8m0x* ldmatrix.*m16n16* ldmatrix.*m8n16* stmatrix.*m16n8* "
+     "clusterlaunchcontrol.*multicast*",
+     100, anyBlackwell},
+    {"clusterlaunchcontrol.* st.bulk* cp.async.bulk.*bytemask cp.async.bulk.tensor.*gather4* f2tf32.rn.*satfinite "
+     "f2tf32.rz.*satfinite",
+     100},
+    {"*cluster* cp.async.bulk.* mapa* getctarank* elect.sync griddepcontrol.* stmatrix.* fence.proxy.async* "
+     "fence.proxy.tensormap* fence.*sync_restrict* mbarrier.*scope.* prefetch.tensormap f2tf32.rn f2tf32.rn.* "
+     "f2tf32.rz* "
+     "read.ptx.sreg.aggr_smem_size mma.m16n8k*.f64",
+     90},
+    {"*e4m3* *e5m2*", 89},
+    {"fm*.xorsign.*", 86},
+    {"cp.async.* mbarrier.* redux.* *bf16* *tf32* mma.sp.* mma.m16n8k16.* mma.m16n8k32.* mma.m16n8k64.* "
+     "mma.*.m16n8k* mma.and.* wmma.*.and.* mma.*.f64 wmma.m8n8k4.* ff2f16x2.* f2f16.* fma.*.relu.* fmin.*f16* "
+     "fmax.*f16* "
+     "fm*.nan.* applypriority.* discard.* prefetch.*evict*",
+     80},
+};
+
+std::optional<Refusal> refuseNvvm(StringRef name, const Architecture &architecture) {
+  if (matchesAny(name, "shfl.* vote.*") && !name.contains(".sync"))
+    return Refusal{"does not exist on sm_70 and later", "use the form with .sync, which takes a mask of lanes"};
+  const auto *row = find_if(requirements, [&](const Requirement &row) { return matchesAny(name, row.patterns); });
+  if (row == std::end(requirements)) return std::nullopt;
+  if (row->only.empty() ? architecture.capability >= row->capability : matchesAny(architecture.name, row->only))
+    return std::nullopt;
+  return Refusal{formatv("is not available on {0}", architecture.name),
+                 row->only.empty() ? formatv("it needs sm_{0} or later", row->capability).str()
+                                   : "it needs one of: " + row->only.str()};
+}
+
+} // namespace
+
+std::optional<Refusal> refuseIntrinsic(const IntrinsicInst &call, const Architecture &architecture) {
+  if (!call.getIntrinsicID()) return Refusal{"is not known to LLVM " + std::to_string(LLVM_VERSION_MAJOR), ""};
+  StringRef name = Intrinsic::getBaseName(call.getIntrinsicID()).drop_front(strlen("llvm."));
+  if (name.consume_front("nvvm.")) return refuseNvvm(name, architecture);
+  if (call.getCalledFunction()->isTargetIntrinsic()) return Refusal{"belongs to another target", ""};
+  const bool quad = compiler::containsType(call.getFunctionType(), [](Type *type) { return type->isFP128Ty(); });
+  if (matchesAny(name, lowered) && !(quad && name == "exp2")) return std::nullopt;
+  if (isa<ConstrainedFPIntrinsic>(call) || name == "fptrunc.round")
+    return Refusal{"is not available with this rounding mode",
+                   "PTX can round float and double arithmetic up, down or toward zero"};
+  if (quad)
+    return Refusal{"is not available for fp128", "fp128 has arithmetic, roots and rounding; use double for the rest"};
+  return Refusal{"has no lowering for PTX", ""};
+}
+
+} // namespace gridkiln::ptx

@@ -1,0 +1,49 @@
+#include "targets/ptx/legalize.h"
+
+#include "compiler/passes/expand_conversions.h"
+#include "compiler/passes/expand_float_intrinsics.h"
+#include "compiler/passes/expand_integer_intrinsics.h"
+#include "compiler/passes/expand_vectors.h"
+#include "compiler/passes/flatten_initializers.h"
+#include "compiler/passes/legalize_signatures.h"
+#include "compiler/passes/lower_library_calls.h"
+#include "compiler/passes/remove_host_features.h"
+#include "compiler/passes/resolve_aliases.h"
+#include "compiler/passes/rewrite.h"
+#include "compiler/passes/soften_fp128.h"
+#include "targets/ptx/passes/initialize_shared.h"
+#include "targets/ptx/passes/lower_atomics.h"
+#include "targets/ptx/passes/lower_math.h"
+#include "targets/ptx/passes/lower_printf.h"
+#include "targets/ptx/passes/repair_names.h"
+#include "targets/ptx/passes/spell_system_atomics.h"
+
+using namespace llvm;
+using namespace gridkiln::compiler;
+
+namespace gridkiln::ptx {
+
+void legalize(Compilation &compilation, const Architecture &architecture) {
+  Module &module = *compilation.module;
+  resolveAliases(module);
+  removeHostFeatures(module);
+  legalizeSignatures(module);
+  initializeSharedMemory(module);
+  flattenInitializers(module, compilation.diagnostics);
+
+  AtomicLowering lowerAtomic(module, architecture);
+  const auto math = [&](IRBuilderBase &builder, Instruction &instruction) {
+    return lowerMath(builder, instruction, compilation.options.fastMath);
+  };
+  rewriteInstructions(module,
+                      {removeHostHint, lowerLibraryCall, lowerPrintf, expandFloatIntrinsic, expandIntegerIntrinsic,
+                       expandConversion, softenFp128, math, expandVectorOperation, lowerAtomic, legalizeCall});
+  repairSymbolNames(module);
+}
+
+void prepareForBackEnd(Module &module, const Architecture &architecture) {
+  spellSystemAtomics(module, architecture);
+  repairCopiedText(module);
+}
+
+} // namespace gridkiln::ptx

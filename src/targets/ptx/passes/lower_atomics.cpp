@@ -1,0 +1,198 @@
+#include "targets/ptx/passes/lower_atomics.h"
+
+#include "compiler/address_spaces.h"
+#include "compiler/kernels.h"
+#include "compiler/passes/rewrite.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+using namespace llvm;
+using namespace gridkiln::compiler;
+
+namespace gridkiln::ptx {
+namespace {
+
+/// Whether the address goes anywhere that `getUnderlyingObjects` could not follow it back from.
+bool escapes(const Value &address) {
+  return any_of(address.users(), [&](const User *user) {
+    if (isa<GetElementPtrInst, AddrSpaceCastInst>(user)) return escapes(*user);
+    if (const auto *store = dyn_cast<StoreInst>(user)) return store->getValueOperand() == &address;
+    return !isa<LoadInst, MemIntrinsic, LifetimeIntrinsic>(user);
+  });
+}
+
+bool isStackObject(const Value *object) {
+  const auto *argument = dyn_cast<Argument>(object);
+  return isa<AllocaInst>(object) || (argument && argument->hasByValAttr());
+}
+
+bool anyStackObjectEscapes(const Function &function) {
+  const auto escapingObject = [](const Value &value) { return isStackObject(&value) && escapes(value); };
+  return any_of(function.args(), escapingObject) || any_of(instructions(function), escapingObject);
+}
+
+/// `mapa` is the only way to another block's shared memory.
+bool mapsSharedMemory(const Function &function) {
+  if (function.getName().starts_with("llvm.nvvm.mapa")) return true;
+  return any_of(instructions(function), [](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallInst>(&instruction);
+    return call && call->isInlineAsm() && cast<InlineAsm>(call->getCalledOperand())->getAsmString().contains("mapa");
+  });
+}
+
+Value *withoutAtomicity(IRBuilderBase &builder, Instruction &atomic) {
+  const auto [address, type] = accessOf(atomic);
+  if (auto *store = dyn_cast<StoreInst>(&atomic))
+    return builder.CreateAlignedStore(store->getValueOperand(), address, store->getAlign(), store->isVolatile());
+  const auto *update = dyn_cast<AtomicRMWInst>(&atomic);
+  auto *exchange = dyn_cast<AtomicCmpXchgInst>(&atomic);
+  const Align alignment = update     ? update->getAlign()
+                          : exchange ? exchange->getAlign()
+                                     : getLoadStoreAlignment(&atomic);
+  Value *old = builder.CreateAlignedLoad(type, address, alignment, atomic.isVolatile());
+  if (update)
+    builder.CreateAlignedStore(buildAtomicRMWValue(update->getOperation(), builder, old, atomic.getOperand(1)), address,
+                               alignment);
+  if (!exchange) return old;
+  Value *equal = builder.CreateICmpEQ(old, exchange->getCompareOperand());
+  builder.CreateAlignedStore(builder.CreateSelect(equal, exchange->getNewValOperand(), old), address, alignment);
+  return buildAggregate(builder, atomic.getType(), {old, equal});
+}
+
+Value *branchOnStack(IRBuilderBase &builder, Instruction &atomic) {
+  Value *onStack = builder.CreateIntrinsic(Intrinsic::nvvm_isspacep_local, {accessOf(atomic).first});
+  Instruction *plainEnd = nullptr;
+  Instruction *atomicEnd = nullptr;
+  SplitBlockAndInsertIfThenElse(onStack, atomic.getIterator(), &plainEnd, &atomicEnd);
+  builder.SetInsertPoint(plainEnd);
+  Value *plain = withoutAtomicity(builder, atomic);
+  builder.SetInsertPoint(atomicEnd);
+  Instruction *shared = builder.Insert(atomic.clone());
+  shared->setMetadata(
+      LLVMContext::MD_noalias_addrspace,
+      MDBuilder(builder.getContext()).createRange(APInt(32, space::local), APInt(32, space::local + 1)));
+  if (atomic.getType()->isVoidTy()) return noResult(builder);
+  builder.SetInsertPoint(&atomic);
+  PHINode *result = builder.CreatePHI(atomic.getType(), 2);
+  result->addIncoming(plain, plainEnd->getParent());
+  result->addIncoming(shared, atomicEnd->getParent());
+  return result;
+}
+
+bool isMarkedOffStack(const Instruction &atomic) {
+  const MDNode *excluded = atomic.getMetadata(LLVMContext::MD_noalias_addrspace);
+  return excluded && getConstantRangeFromMetadata(*excluded).contains(APInt(32, space::local));
+}
+
+Value *orderWithFences(IRBuilderBase &builder, AtomicRMWInst &update) {
+  const AtomicOrdering ordering = update.getOrdering();
+  if (ordering == AtomicOrdering::SequentiallyConsistent)
+    builder.CreateFence(ordering, update.getSyncScopeID());
+  else if (isReleaseOrStronger(ordering))
+    builder.CreateFence(AtomicOrdering::Release, update.getSyncScopeID());
+  AtomicRMWInst *relaxed = builder.Insert(cast<AtomicRMWInst>(update.clone()));
+  relaxed->setOrdering(AtomicOrdering::Monotonic);
+  if (isAcquireOrStronger(ordering)) builder.CreateFence(AtomicOrdering::Acquire, update.getSyncScopeID());
+  return relaxed;
+}
+
+/// The back end would build this loop too, but too late for its arithmetic to be legalized.
+Value *expandToLoop(IRBuilderBase &builder, AtomicRMWInst &update) {
+  Type *bits = builder.getIntNTy(update.getType()->getPrimitiveSizeInBits());
+  BasicBlock *before = update.getParent();
+  BasicBlock *after = before->splitBasicBlock(update.getIterator());
+  BasicBlock *loop = BasicBlock::Create(builder.getContext(), "", before->getParent(), after);
+  before->getTerminator()->setSuccessor(0, loop);
+  builder.SetInsertPoint(loop);
+  PHINode *expected = builder.CreatePHI(bits, 2);
+  Value *old = builder.CreateBitCast(expected, update.getType());
+  Value *wanted =
+      builder.CreateBitCast(buildAtomicRMWValue(update.getOperation(), builder, old, update.getValOperand()), bits);
+  AtomicCmpXchgInst *exchange =
+      builder.CreateAtomicCmpXchg(update.getPointerOperand(), expected, wanted, update.getAlign(),
+                                  AtomicOrdering::Monotonic, AtomicOrdering::Monotonic, update.getSyncScopeID());
+  exchange->setMetadata(LLVMContext::MD_noalias_addrspace, update.getMetadata(LLVMContext::MD_noalias_addrspace));
+  expected->addIncoming(Constant::getNullValue(bits), before);
+  expected->addIncoming(builder.CreateExtractValue(exchange, 0), loop);
+  builder.CreateCondBr(builder.CreateExtractValue(exchange, 1), after, loop);
+  return old;
+}
+
+} // namespace
+
+std::pair<Value *, Type *> accessOf(const Instruction &instruction) {
+  if (isa<LoadInst, StoreInst>(instruction))
+    return {instruction.getOperand(isa<StoreInst>(instruction) ? 1 : 0), getLoadStoreType(&instruction)};
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+    return {instruction.getOperand(0), instruction.getOperand(1)->getType()};
+  return {};
+}
+
+SyncScope::ID AtomicLowering::legalScope(const Instruction &atomic) {
+  LLVMContext &context = atomic.getContext();
+  StringRef name = context.getSyncScopeName(*getAtomicSyncScopeID(&atomic)).value_or("");
+  name.consume_back("-one-as");
+  // The system is the safe meaning of a name that is not known.
+  name = StringSwitch<StringRef>(name)
+             .Cases({"singlethread", "wavefront", "warp", "subgroup", "sub_group", "workgroup", "work_group", "block"},
+                    "block")
+             .Case("cluster", architecture.capability >= 90 ? "cluster" : "block")
+             .Cases({"agent", "device"}, "device")
+             .Default("");
+  // Only its own block sees shared memory, and a fence that reaches no further is far cheaper.
+  const Value *address = accessOf(atomic).first;
+  if (address && getUnderlyingObject(address)->getType()->getPointerAddressSpace() == space::shared) {
+    if (!sharesAcrossBlocks) sharesAcrossBlocks = any_of(module, mapsSharedMemory);
+    if (!*sharesAcrossBlocks) name = "block";
+  }
+  return context.getOrInsertSyncScopeID(name);
+}
+
+bool AtomicLowering::mayHitStack(const Instruction &atomic) {
+  const Value *address = accessOf(atomic).first;
+  if (address->getType()->getPointerAddressSpace() != space::generic || isMarkedOffStack(atomic)) return false;
+  SmallVector<const Value *> objects;
+  getUnderlyingObjects(address, objects, nullptr, 0);
+  return any_of(objects, [&](const Value *object) {
+    if (isStackObject(object)) return true;
+    const unsigned addressSpace = object->getType()->getPointerAddressSpace();
+    if (addressSpace != space::generic) return addressSpace == space::local;
+    const auto *argument = dyn_cast<Argument>(object);
+    if (isa<Constant>(object) || (argument && isKernel(*argument->getParent()))) return false;
+    if (!stackEscapes) stackEscapes = any_of(module, anyStackObjectEscapes);
+    return *stackEscapes;
+  });
+}
+
+Value *AtomicLowering::operator()(IRBuilderBase &builder, Instruction &instruction) {
+  if (!instruction.isAtomic()) return nullptr;
+  // A fence for the compiler alone has done its work by now.
+  if (isa<FenceInst>(instruction) &&
+      instruction.getContext().getSyncScopeName(*getAtomicSyncScopeID(&instruction))->starts_with("singlethread"))
+    return noResult(builder);
+  setAtomicSyncScopeID(&instruction, legalScope(instruction));
+
+  const Value *address = accessOf(instruction).first;
+  if (!address) return nullptr;
+  const unsigned addressSpace = address->getType()->getPointerAddressSpace();
+  if (addressSpace == space::local || isStackObject(getUnderlyingObject(address)) ||
+      (addressSpace == space::constant && isa<LoadInst>(instruction)))
+    return withoutAtomicity(builder, instruction);
+  if (mayHitStack(instruction)) return branchOnStack(builder, instruction);
+
+  auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+  if (!update) return nullptr;
+  if (update->getOrdering() != AtomicOrdering::Monotonic) return orderWithFences(builder, *update);
+  const bool softArithmetic = update->isFloatingPointOperation() && update->getType()->getScalarType()->isFP128Ty();
+  return softArithmetic ? expandToLoop(builder, *update) : nullptr;
+}
+
+} // namespace gridkiln::ptx

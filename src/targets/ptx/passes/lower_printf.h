@@ -1,0 +1,12 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace gridkiln::ptx {
+
+/// A rule: `printf`, `puts` and `putchar` become the driver's `vprintf`, which takes its values in one buffer.
+llvm::Value *lowerPrintf(llvm::IRBuilderBase &builder, llvm::Instruction &instruction);
+
+bool isPrintFunction(llvm::StringRef name);
+
+} // namespace gridkiln::ptx
