@@ -17,6 +17,24 @@ endfunction()
 
 gridkiln_test_program(compiler gridkiln::compiler)
 gridkiln_test_program(legalize)
+gridkiln_test_program(device gridkiln::compiler)
+
+# The CUDA driver is tested against the toolkit's cuda.h, and against a test double that is built on it.
+find_path(GRIDKILN_CUDA_INCLUDE cuda.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(GRIDKILN_CUDA_INCLUDE)
+  add_library(fake-cuda SHARED runtime/fake_cuda/fake_cuda.cpp)
+  target_include_directories(fake-cuda SYSTEM PUBLIC ${GRIDKILN_CUDA_INCLUDE})
+  target_compile_options(fake-cuda PRIVATE -O0)
+  set_target_properties(fake-cuda PROPERTIES
+    OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake-cuda)
+  gridkiln_test_program(runtime gridkiln::compiler fake-cuda)
+  target_sources(gridkiln-runtime-tests PRIVATE ${PROJECT_SOURCE_DIR}/src/runtime/drivers/cuda/target.cpp)
+  # An RPATH comes before LD_LIBRARY_PATH, where the real driver may be.
+  target_link_options(gridkiln-runtime-tests PRIVATE LINKER:--disable-new-dtags)
+else()
+  add_test(NAME runtime COMMAND ${CMAKE_COMMAND} -E echo "skipped: no cuda.h; install the CUDA toolkit or set CUDA_HOME")
+  set_tests_properties(runtime PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endif()
 
 add_test(NAME lit COMMAND ${GRIDKILN_LIT} --verbose --succinct --no-progress-bar --show-unsupported
   --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/lit)

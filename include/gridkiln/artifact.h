@@ -21,7 +21,7 @@ enum class ParameterKind { Integer, Float, Pointer, Aggregate };
 /// A kernel's arguments form one buffer; each parameter lies at `offset` in it.
 struct Parameter {
   std::string name = {}; ///< Empty when the IR gives none.
-  std::string type = {}; ///< As LLVM spells it.
+  std::string type = {}; ///< As LLVM spells it, with named structs spelled out.
   ParameterKind kind = ParameterKind::Integer;
   std::uint32_t offset = 0;
   std::uint32_t size = 0;

@@ -82,6 +82,27 @@ LaunchBounds launchBounds(const Function &kernel) {
           .maxRegisters = dimensions(kernel, "nvvm.maxnreg")[0]};
 }
 
+/// Spells out named structs, since a host that fills one needs its fields. A very long spelling is cut short.
+static void spellType(Type *type, std::string &text) {
+  constexpr std::size_t mostCharacters = 2000;
+  if (text.size() > mostCharacters) {
+    text += "...";
+  } else if (auto *array = dyn_cast<ArrayType>(type)) {
+    text += "[" + std::to_string(array->getNumElements()) + " x ";
+    spellType(array->getElementType(), text);
+    text += "]";
+  } else if (auto *record = dyn_cast<StructType>(type)) {
+    text += record->isPacked() ? "<{ " : "{ ";
+    for (unsigned index = 0; index < record->getNumElements() && !text.ends_with("..."); ++index) {
+      if (index != 0) text += ", ";
+      spellType(record->getElementType(index), text);
+    }
+    text += record->isPacked() ? " }>" : " }";
+  } else {
+    raw_string_ostream(text) << *type;
+  }
+}
+
 std::vector<Parameter> parameterLayout(const Function &kernel) {
   const DataLayout &layout = kernel.getDataLayout();
   std::vector<Parameter> parameters;
@@ -105,12 +126,7 @@ std::vector<Parameter> parameterLayout(const Function &kernel) {
                                           .offset = std::uint32_t(std::min<std::uint64_t>(offset, INT32_MAX)),
                                           .size = std::uint32_t(std::min<std::uint64_t>(size, INT32_MAX)),
                                           .alignment = std::uint32_t(alignment.value())});
-    raw_string_ostream stream(parameter.type);
-    // A struct with a number for a name would print as its address.
-    if (auto *record = dyn_cast<StructType>(type); record && !record->isLiteral() && !record->hasName())
-      stream << "struct";
-    else
-      type->print(stream, /*IsForDebug=*/false, /*NoDetails=*/true);
+    spellType(type, parameter.type);
   }
   return parameters;
 }

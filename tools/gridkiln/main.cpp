@@ -16,6 +16,8 @@ ExitStatus runCommand(int argc, char **argv) {
   app.require_subcommand(1);
   gridkiln::cli::addCompileCommand(app);
   gridkiln::cli::addInspectCommand(app);
+  gridkiln::cli::addRunCommand(app);
+  gridkiln::cli::addDevicesCommand(app);
   gridkiln::cli::addTargetsCommand(app);
   try {
     app.parse(argc, argv);

@@ -1,0 +1,104 @@
+#include "runtime/graph.h"
+#include "runtime/synchronize.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace gridkiln {
+namespace {
+
+/// The devices of one driver, which starts only when one of them is asked for.
+class Family {
+public:
+  struct Member {
+    Device::State *device;
+    std::string problem;
+  };
+
+  Family(std::string_view name, std::vector<driver::Slot> (*find)()) : name(name), find(find) {}
+
+  const std::vector<Member> &members() {
+    std::call_once(started, [this] {
+      try {
+        for (driver::Slot &slot : find())
+          found.push_back({slot.device ? new Device::State(std::move(slot.device)) : nullptr, slot.problem});
+      } catch (const Error &error) {
+        problem = error.diagnostics().front().message;
+      }
+    });
+    return found;
+  }
+
+  const std::string_view name;
+  std::string problem = "the driver reports no device";
+
+private:
+  std::vector<driver::Slot> (*find)();
+  std::once_flag started;
+  std::vector<Member> found;
+};
+
+/// Best first. Never destroyed: handles in static variables, and vendor drivers, may outlive any order we could pick.
+std::span<Family> families() {
+  static auto &all = *new std::array<Family, 2>{{{"cuda", driver::findCudaDevices}, {"cpu", driver::findCpuDevices}}};
+  return all;
+}
+
+Device::State *findDevice(std::string_view id) {
+  const std::size_t colon = id.find(':');
+  const auto family = std::ranges::find(families(), id.substr(0, colon), &Family::name);
+  const std::string_view number = colon == std::string_view::npos ? "0" : id.substr(colon + 1);
+  std::size_t index = 0;
+  const auto [end, failure] = std::from_chars(number.begin(), number.end(), index);
+  if (family == families().end() || failure != std::errc() || end != number.end()) {
+    std::string kinds;
+    for (const Family &known : families()) kinds += (kinds.empty() ? "" : ", ") + std::string(known.name);
+    throw Error(ErrorKind::Usage, "unknown device '" + std::string(id) + "'", {},
+                "a device is KIND or KIND:N; the kinds are " + kinds);
+  }
+
+  const auto &members = family->members();
+  if (index < members.size() && members[index].device) return members[index].device;
+  std::string cause = family->problem;
+  if (index < members.size())
+    cause = members[index].problem;
+  else if (!members.empty())
+    cause = "the last is " + std::string(family->name) + ":" + std::to_string(members.size() - 1);
+  throw Error(ErrorKind::Unavailable, "device '" + std::string(id) + "' is not available: " + cause);
+}
+
+} // namespace
+
+const Stream &Device::State::defaultStream() {
+  std::call_once(streamCreated, [this] {
+    stream = runtime::Access::make<Stream>(std::make_shared<Stream::State>(*this, driver->createDefaultStream(), true));
+  });
+  return *stream;
+}
+
+Device::Device(std::string_view id) : state(findDevice(id)) {}
+
+std::vector<Device> Device::all() {
+  std::vector<Device> devices;
+  for (Family &family : families())
+    for (const Family::Member &member : family.members())
+      if (member.device) devices.push_back(Device(member.device));
+  return devices;
+}
+
+Device Device::best() { return all().front(); }
+
+const DeviceProperties &Device::properties() const { return state->properties(); }
+Stream Device::defaultStream() const { return state->defaultStream(); }
+std::uint64_t Device::availableBytes() const { return state->driver->availableBytes(); }
+std::uint64_t Device::pooledBytes() const { return state->pool.heldBytes(); }
+void Device::trimPool() const { state->pool.trim(); }
+
+void Device::synchronize() const { runtime::synchronize(*state, runtime::uncaptured(*state)); }
+bool Device::poll() const { return runtime::poll(*state, runtime::uncaptured(*state)); }
+
+std::future<void> Device::synchronizeAsync() const {
+  return runtime::synchronizeAsync(*state, {std::shared_ptr<void>(), &runtime::uncaptured(*state)});
+}
+
+} // namespace gridkiln

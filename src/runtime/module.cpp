@@ -1,0 +1,84 @@
+#include "runtime/synchronize.h"
+
+#include <algorithm>
+
+namespace gridkiln {
+namespace {
+
+using runtime::Access;
+
+template <class Named> std::string listNames(const std::vector<Named> &items, const std::string &what) {
+  std::string names;
+  for (const Named &item : items) names += (names.empty() ? "" : ", ") + item.name;
+  return names.empty() ? "the module has no " + what : "the " + what + " are " + names;
+}
+
+template <class Named>
+const Named &findNamed(const std::vector<Named> &items, std::string_view name, const std::string &what) {
+  auto found = std::ranges::find(items, name, &Named::name);
+  if (found == items.end()) found = std::ranges::find(items, name, &Named::symbol);
+  if (found == items.end())
+    throw Error(ErrorKind::Usage, "no " + what + " named '" + std::string(name) + "'", {},
+                listNames(items, what + "s"));
+  return *found;
+}
+
+Function makeFunction(const std::shared_ptr<const Module::State> &module, const Kernel &kernel) {
+  std::size_t count = 0;
+  std::size_t bytes = 0;
+  for (const Parameter &parameter : kernel.parameters) {
+    count += parameter.size != 0;
+    bytes = std::max(bytes, std::size_t{parameter.offset} + parameter.size);
+  }
+  if (bytes > runtime::maxArgumentBytes)
+    throw Error(ErrorKind::Input, "the parameters of kernel '" + kernel.name + "' take " + std::to_string(bytes) +
+                                      " bytes; the limit is " + std::to_string(runtime::maxArgumentBytes));
+
+  std::unique_ptr<driver::Function> function = module->driver->function(kernel);
+  std::uint64_t maxBlockSize = function->maxThreads;
+  const auto [x, y, z] = kernel.bounds.exactBlock;
+  if (x != 0) maxBlockSize = std::min(maxBlockSize, driver::volume({x, std::max(y, 1U), std::max(z, 1U)}));
+  if (kernel.bounds.maxThreads != 0) maxBlockSize = std::min<std::uint64_t>(maxBlockSize, kernel.bounds.maxThreads);
+  return Access::make<Function>(std::make_shared<Function::State>(
+      module->device, module, std::move(function), kernel, count, bytes, static_cast<std::uint32_t>(maxBlockSize)));
+}
+
+} // namespace
+
+Module::State::State(Device::State &device, const Artifact &artifact)
+    : device(device), driver(device.driver->load(artifact)), kernels(artifact.kernels), globals(artifact.globals),
+      warnings(artifact.warnings) {}
+
+Module::State::~State() { runtime::waitQuietly(*device.driver); }
+
+Module::Module(Device device, const Artifact &artifact)
+    : state(std::make_shared<State>(*Access::state(device), artifact)) {
+  if (artifact.initializer.empty()) return;
+  const Stream stream(device);
+  stream.launch(makeFunction(state, {.name = artifact.initializer, .symbol = artifact.initializer}), {});
+  stream.synchronize();
+}
+
+Device Module::device() const { return Access::make<Device>(&state->device); }
+const std::vector<Kernel> &Module::kernels() const { return state->kernels; }
+const std::vector<Global> &Module::globals() const { return state->globals; }
+const std::vector<Diagnostic> &Module::warnings() const { return state->warnings; }
+
+Function Module::function(std::string_view name) const {
+  if (!name.empty()) return makeFunction(state, findNamed(kernels(), name, "kernel"));
+  if (kernels().size() != 1)
+    throw Error(ErrorKind::Usage, "name the kernel to run", {}, listNames(kernels(), "kernels"));
+  return makeFunction(state, kernels().front());
+}
+
+Buffer Module::global(std::string_view name) const {
+  const Global &global = findNamed(globals(), name, "global");
+  return Access::make<Buffer>(std::make_shared<Buffer::State>(state->device, state->driver->address(global),
+                                                              global.size, Memory::Device, state));
+}
+
+Device Function::device() const { return Access::make<Device>(&state->device); }
+const Kernel &Function::kernel() const { return state->kernel; }
+std::uint32_t Function::maxBlockSize() const { return state->maxBlockSize; }
+
+} // namespace gridkiln

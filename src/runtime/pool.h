@@ -1,0 +1,43 @@
+// A device's allocator. A block that is freed in a stream's order is kept for that stream alone: whatever uses it next
+// is queued behind its last use, so neither freeing nor reusing has to wait or to call the driver.
+#pragma once
+
+#include "runtime/drivers/driver.h"
+
+#include <map>
+#include <mutex>
+#include <unordered_map>
+
+namespace gridkiln::runtime {
+
+class Pool {
+public:
+  using Block = std::shared_ptr<void>;
+
+  explicit Pool(driver::Device &device) : device(device) {}
+
+  /// From the driver. If it does not fit, trims the pool and tries again before it throws `OutOfMemory`.
+  Block allocate(std::size_t bytes, Memory memory);
+
+  /// A block for `stream`. `bytes` grows to the block's size, which `release` needs.
+  Block acquire(driver::Stream &stream, std::size_t &bytes);
+  void release(driver::Stream &stream, std::size_t bytes, Block block);
+
+  std::uint64_t heldBytes();
+  /// Frees what is held, after waiting for the device.
+  void trim();
+  /// Frees what is held for one stream, after waiting for it.
+  void forget(driver::Stream &stream);
+
+private:
+  using BlocksBySize = std::unordered_map<std::size_t, std::vector<Block>>;
+
+  Block tryAllocate(std::size_t bytes, Memory memory);
+
+  driver::Device &device;
+  std::mutex mutex;
+  std::map<driver::Stream *, BlocksBySize> blocks;
+  std::uint64_t held = 0;
+};
+
+} // namespace gridkiln::runtime

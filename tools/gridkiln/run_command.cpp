@@ -1,0 +1,158 @@
+#include "bind_arguments.h"
+#include "commands.h"
+#include "gridkiln/jit.h"
+#include "job_options.h"
+
+#include <charconv>
+#include <cstdio>
+
+namespace gridkiln::cli {
+namespace {
+
+/// Numbers are kept as text: CLI11 would read 010 as eight, and wrap -1.
+struct RunOptions {
+  JobOptions job;
+  std::string device;
+  std::string grid = "1";
+  std::string block = "1";
+  std::string cluster = "1";
+  std::string sharedBytes = "0";
+  std::string repeat = "1";
+  bool cooperative = false;
+  std::vector<std::string> prints;
+  std::vector<std::string> saves;
+  std::vector<std::string> arguments;
+};
+
+std::uint32_t parseNumber(const std::string &option, std::string_view text, std::uint32_t least = 0) {
+  std::uint32_t value = 0;
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
+  if (failure != std::errc() || end != text.end() || value < least)
+    throw Error(ErrorKind::Usage, option + ": '" + std::string(text) + "' is not a whole number from " +
+                                      std::to_string(least) + " to " + std::to_string(UINT32_MAX));
+  return value;
+}
+
+Dim3 parseShape(const std::string &option, std::string_view text) {
+  Dim3 shape;
+  for (std::uint32_t *extent : {&shape.x, &shape.y, &shape.z}) {
+    const std::size_t comma = text.find(',');
+    *extent = parseNumber(option, text.substr(0, comma), 1);
+    if (comma == std::string_view::npos) return shape;
+    text.remove_prefix(comma + 1);
+  }
+  throw Error(ErrorKind::Usage, option + " takes at most three sizes");
+}
+
+std::size_t parseIndex(const std::string &option, std::string_view text, std::size_t count) {
+  const std::size_t index = parseNumber(option, text);
+  if (index >= count)
+    throw Error(ErrorKind::Usage, option + " " + std::string(text) + ": there is no such ARG; there are " +
+                                      std::to_string(count) + ", counted from 0");
+  return index;
+}
+
+std::pair<std::size_t, std::string> parseSave(const std::string &text, std::size_t count) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || equals + 1 == text.size())
+    throw Error(ErrorKind::Usage, "--save: '" + text + "' is not INDEX=FILE.npy");
+  return {parseIndex("--save", std::string_view(text).substr(0, equals), count), text.substr(equals + 1)};
+}
+
+void launch(const Function &function, const LaunchConfig &config, std::span<RunArgument> arguments,
+            std::uint32_t repeat) {
+  const std::vector<Placement> placements = bindArguments(function.kernel(), arguments);
+  std::vector<std::string> values;
+  for (const Parameter &parameter : function.kernel().parameters) values.emplace_back(parameter.size, '\0');
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    arguments[index].allocate();
+    std::ranges::copy(arguments[index].value(), &values[placements[index].parameter][placements[index].offset]);
+  }
+  std::vector<Argument> packed;
+  for (const std::string &value : values)
+    if (!value.empty()) packed.push_back(Argument::fromBytes(std::as_bytes(std::span(value))));
+
+  for (std::uint32_t round = 0; round < repeat; ++round) {
+    function.launchWith(config, packed);
+    function.device().synchronize();
+  }
+}
+
+void run(const RunOptions &options) {
+  const LaunchConfig config = {.grid = parseShape("--grid", options.grid),
+                               .block = parseShape("--block", options.block),
+                               .sharedBytes = parseNumber("--shared", options.sharedBytes),
+                               .cluster = parseShape("--cluster", options.cluster),
+                               .cooperative = options.cooperative};
+  const std::uint32_t repeat = parseNumber("--repeat", options.repeat, 1);
+  std::vector<std::size_t> prints;
+  prints.reserve(options.prints.size());
+  for (const std::string &text : options.prints)
+    prints.push_back(parseIndex("--print", text, options.arguments.size()));
+  std::vector<std::pair<std::size_t, std::string>> saves;
+  saves.reserve(options.saves.size());
+  for (const std::string &text : options.saves) saves.push_back(parseSave(text, options.arguments.size()));
+
+  const Device device = options.device.empty() ? Device::best() : Device(options.device);
+  std::vector<RunArgument> arguments;
+  arguments.reserve(options.arguments.size());
+  for (const std::string &text : options.arguments) arguments.emplace_back(arguments.size(), text, device);
+
+  const Module module = compileAndLoad(device, options.job.makeJob());
+  for (const Diagnostic &warning : module.warnings()) std::fprintf(stderr, "%s\n", toString(warning).c_str());
+  if (module.kernels().size() > 1) {
+    std::string names;
+    for (const Kernel &kernel : module.kernels()) names += (names.empty() ? "" : ", ") + kernel.name;
+    throw Error(ErrorKind::Usage, "there are several kernels; choose one with -k: " + names);
+  }
+
+  launch(module.function(), config, arguments, repeat);
+  for (const auto &[index, path] : saves) arguments[index].save(path);
+  for (const std::size_t index : prints) arguments[index].print(stdout);
+}
+
+void listDevices() {
+  for (const Device device : Device::all()) {
+    const DeviceProperties &properties = device.properties();
+    std::printf("%-8s %s: target %s", properties.id.c_str(), properties.name.c_str(), properties.target.c_str());
+    if (properties.ptxVersion != 0) std::printf(", PTX %u.%u", properties.ptxVersion / 10, properties.ptxVersion % 10);
+    std::printf(", %u %s, %ju MiB\n", properties.multiprocessors, properties.hostMemory ? "threads" : "multiprocessors",
+                std::uintmax_t{properties.memoryBytes >> 20});
+  }
+}
+
+} // namespace
+
+void addRunCommand(CLI::App &app) {
+  const auto options = std::make_shared<RunOptions>();
+  CLI::App &command = *app.add_subcommand("run", "Compile a kernel and run it on a GPU or the CPU");
+  command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  command.add_option("-d,--device", options->device, "One of `gridkiln devices`; by default the first");
+  command.add_option("--grid", options->grid, "Blocks (default 1)")->type_name("X[,Y[,Z]]");
+  command.add_option("--block", options->block, "Threads in a block (default 1)")->type_name("X[,Y[,Z]]");
+  command.add_option("--cluster", options->cluster, "Blocks in a cluster (default 1)")->type_name("X[,Y[,Z]]");
+  command.add_option("--shared", options->sharedBytes, "Dynamic shared memory of a block")->type_name("BYTES");
+  command.add_flag("--cooperative", options->cooperative, "Run all blocks at once, for grid barriers");
+  command.add_option("--repeat", options->repeat, "Launch this many times, on the same buffers")->type_name("N");
+  command.add_option("--print", options->prints, "Print this ARG, counted from 0, after the run")
+      ->type_name("INDEX")
+      ->allow_extra_args(false)
+      ->take_all();
+  command.add_option("--save", options->saves, "Save this ARG after the run")
+      ->type_name("INDEX=FILE.npy")
+      ->allow_extra_args(false)
+      ->take_all();
+  options->job.addTargetTo(command);
+  command.get_option("--target")->description("By default the device's own");
+  options->job.addTo(command);
+  command.add_option("ARG", options->arguments, "Like i32=5, f32x8, f32x8=1.5, i64x3=4,5,6, i64x16=iota or data.npy")
+      ->take_all();
+  command.footer("Example: gridkiln run saxpy.ll --block 4 f32=2 f32x4=iota f32x4=0.5 i64=4 --print 2");
+  command.callback([options] { run(*options); });
+}
+
+void addDevicesCommand(CLI::App &app) {
+  app.add_subcommand("devices", "List the devices, the default one first")->callback(listDevices);
+}
+
+} // namespace gridkiln::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "gridkiln/artifact.h"
+
+namespace gridkiln::cli {
+
+/// A scalar inside a parameter.
+struct Field {
+  ParameterKind kind;
+  std::uint64_t offset;
+  std::uint64_t size;
+};
+
+/// The scalars in a parameter, laid out as C would. Empty if its type is not spelled out, or if that layout does not
+/// come to the parameter's size.
+std::vector<Field> fieldsOf(const Parameter &parameter);
+
+} // namespace gridkiln::cli
