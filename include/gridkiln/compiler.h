@@ -66,6 +66,11 @@ struct Job {
   std::vector<Source> libraries = {};
   Options options = {};
   Hooks hooks = {};
+  /// Whether to look in the cache, and keep the result there. `GRIDKILN_NO_CACHE=1` turns it off for every job.
+  bool cache = true;
+  /// The cache cannot see into hooks or passes, so a job that has any is cached only with a key: a text that changes
+  /// whenever what they do changes. A hit calls none of them.
+  std::string cacheKey = {};
 };
 
 /// The same job gives the same artifact, in any process, order or thread. Throws `Error` with every finding.
