@@ -57,6 +57,9 @@ struct Kernel {
   LaunchBounds bounds = {};
   std::uint64_t sharedBytes = 0;           ///< Static shared memory of one block.
   std::optional<Resources> resources = {}; ///< Known once the code is assembled.
+  /// A hidden parameter follows `parameters`, at the next multiple of 8: the `gridkiln_state` of device_api.h.
+  /// The runtime fills it in.
+  bool takesState = false;
 
   bool operator==(const Kernel &) const = default;
 };
@@ -81,6 +84,8 @@ struct Artifact {
   /// A loader launches it once, with one thread, before any other kernel.
   std::string initializer = {};
   std::vector<Diagnostic> warnings = {};
+  /// The code launches kernels. PTX that does so must be linked with NVIDIA's device runtime; a cubin already is.
+  bool launchesKernels = false;
 
   bool operator==(const Artifact &) const = default;
 };

@@ -43,6 +43,9 @@ struct Options {
   unsigned ptxVersion = 0;
   /// An `llc` program that generates the code in place of the built-in back end.
   std::filesystem::path llc = {};
+  /// A trap, panic or failed assertion is reported with its thread and source line, and leaves the device usable.
+  /// A kernel that has one then takes the hidden state parameter. Otherwise each is a plain trap.
+  bool reportFaults = false;
 };
 
 /// The caller's part in a compile. Hooks run on the calling thread; an exception from one fails the job.

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -19,6 +20,8 @@ struct LaunchConfig {
   std::uint32_t sharedBytes = 0; ///< Dynamic shared memory of one block.
   Dim3 cluster = {};             ///< In blocks; it must divide the grid.
   bool cooperative = false;      ///< All blocks run at once, so they may wait for one another.
+  /// Of the kernel's random numbers. Without one, each launch gets a fresh seed.
+  std::optional<std::uint64_t> seed = {};
 };
 
 /// One argument of a launch. Like a `string_view`, it refers to its value and does not copy it.
