@@ -46,11 +46,27 @@ public:
   virtual void emit(Compilation &compilation) = 0;
 };
 
+/// What a target's results depend on, besides the job and Gridkiln's build.
+struct Environment {
+  std::vector<std::filesystem::path> files = {}; ///< The libraries and programs that it would use now.
+  std::string facts = {};                        ///< Anything else, such as the processor's features.
+};
+
+/// One form of a target's code in a bundle.
+struct Variant {
+  std::string target;
+  Format format;
+};
+
 /// A folder under `targets/`.
 struct TargetFamily {
   std::vector<std::string> (*names)();
   /// `name` is one of `names()`. Throws if the options do not suit it.
   std::unique_ptr<Target> (*create)(const std::string &name, const Options &options);
+  /// For the cache's key, so it must be quick. Without it, the family's jobs are never cached.
+  Environment (*environment)() = nullptr;
+  /// What a bundle holds for `name`, the most portable first. Without it, the target's object.
+  std::vector<Variant> (*variants)(const std::string &name) = nullptr;
 };
 
 } // namespace gridkiln::compiler
