@@ -6,4 +6,4 @@ add_library(gridkiln-llvm-headers INTERFACE)
 target_include_directories(gridkiln-llvm-headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 
 llvm_map_components_to_libnames(GRIDKILN_LLVM_LIBRARIES
-  AsmParser BitReader BitWriter Linker Passes NVPTXCodeGen NVPTXDesc NVPTXInfo nativecodegen)
+  AsmParser BitReader BitWriter Linker Passes NVPTXCodeGen NVPTXDesc NVPTXInfo nativecodegen DebugInfoDWARF)

@@ -1,5 +1,6 @@
 #include "targets/registry.h"
 
+#include "targets/cpu/cpu.h"
 #include "targets/ptx/ptx.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -7,7 +8,7 @@
 namespace gridkiln {
 
 llvm::ArrayRef<compiler::TargetFamily> targetFamilies() {
-  static const compiler::TargetFamily families[] = {ptx::family()};
+  static const compiler::TargetFamily families[] = {ptx::family(), cpu::family()};
   return families;
 }
 

@@ -7,6 +7,7 @@
 #include "compiler/passes/flatten_initializers.h"
 #include "compiler/passes/legalize_signatures.h"
 #include "compiler/passes/lower_library_calls.h"
+#include "compiler/passes/lower_printf.h"
 #include "compiler/passes/remove_host_features.h"
 #include "compiler/passes/resolve_aliases.h"
 #include "compiler/passes/rewrite.h"
@@ -14,7 +15,6 @@
 #include "targets/ptx/passes/initialize_shared.h"
 #include "targets/ptx/passes/lower_atomics.h"
 #include "targets/ptx/passes/lower_math.h"
-#include "targets/ptx/passes/lower_printf.h"
 #include "targets/ptx/passes/repair_names.h"
 #include "targets/ptx/passes/spell_system_atomics.h"
 

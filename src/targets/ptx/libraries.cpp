@@ -3,11 +3,11 @@
 #include "compiler/link.h"
 #include "compiler/passes/expand_float_intrinsics.h"
 #include "compiler/passes/lower_library_calls.h"
+#include "compiler/passes/lower_printf.h"
 #include "compiler/passes/rewrite.h"
 #include "compiler/passes/soften_fp128.h"
 #include "targets/ptx/libdevice.h"
 #include "targets/ptx/passes/lower_math.h"
-#include "targets/ptx/passes/lower_printf.h"
 
 using namespace llvm;
 using namespace gridkiln::compiler;

@@ -1,13 +1,12 @@
-#include "targets/ptx/passes/lower_printf.h"
+#include "compiler/passes/lower_printf.h"
 
 #include "compiler/address_spaces.h"
 #include "compiler/passes/lower_library_calls.h"
 #include "compiler/passes/rewrite.h"
 
 using namespace llvm;
-using namespace gridkiln::compiler;
 
-namespace gridkiln::ptx {
+namespace gridkiln::compiler {
 
 /// As C passes a value for `...`.
 static Value *promote(IRBuilderBase &builder, Value *value, bool isSigned) {
@@ -50,4 +49,4 @@ Value *lowerPrintf(IRBuilderBase &builder, Instruction &instruction) {
 
 bool isPrintFunction(StringRef name) { return name == "printf" || name == "puts" || name == "putchar"; }
 
-} // namespace gridkiln::ptx
+} // namespace gridkiln::compiler

@@ -1,0 +1,114 @@
+#include "runtime/drivers/cpu/image.h"
+
+#include "runtime/drivers/cpu/helpers.h"
+#include "runtime/drivers/cpu/loaded_object.h"
+#include "runtime/drivers/cpu/worker.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+namespace gridkiln::cpu {
+namespace {
+
+ImageFooter footerOf(std::string_view code) {
+  ImageFooter footer = {.magic = {}};
+  if (code.size() >= sizeof footer) std::memcpy(&footer, code.data() + code.size() - sizeof footer, sizeof footer);
+  const std::size_t contents = code.size() - sizeof footer;
+  if (footer.magic != imageMagic || footer.objectBytes > contents || footer.lineBytes > contents - footer.objectBytes)
+    throw Error(ErrorKind::Input, "this is not an image for the CPU device", {},
+                "compile for the target 'cpu', as an object");
+  if (footer.version != imageVersion)
+    throw Error(ErrorKind::Input, "this CPU image was made by another version of Gridkiln", {}, "compile it again");
+  if (footer.processorLevel > processorLevel())
+    throw Error(ErrorKind::Input,
+                "this CPU image needs x86-64-v" + std::to_string(footer.processorLevel) +
+                    ", which this processor does not have",
+                {}, "compile it again on this machine");
+  return footer;
+}
+
+std::string toString(const Index3 &index) {
+  return "(" + std::to_string(index[0]) + ", " + std::to_string(index[1]) + ", " + std::to_string(index[2]) + ")";
+}
+
+void checkShape(const Launch &launch) {
+  constexpr std::uint32_t mostThreads = warpSize * warpSize;
+  for (unsigned axis = 0; axis < 3; ++axis)
+    if (launch.block[axis] == 0 || launch.block[axis] > mostThreads || volume(launch.block) > mostThreads ||
+        launch.cluster[axis] == 0 || launch.grid[axis] % launch.cluster[axis] != 0)
+      throw Error(ErrorKind::Usage, "the CPU device cannot run a grid of " + toString(launch.grid) + " blocks of " +
+                                        toString(launch.block) + " in clusters of " + toString(launch.cluster));
+}
+
+unsigned workersFor(const Grid &grid) {
+  // Waking a helper takes about as long as this many threads do.
+  const std::uint64_t fewThreads = !grid.kernel.isBrief ? 0 : grid.kernel.runBlocks ? 16384 : 1024;
+  if (volume(grid.launch.grid) <= fewThreads / volume(grid.launch.block)) return 1;
+  return std::min<std::uint64_t>(grid.unitCount, workerLimit());
+}
+
+} // namespace
+
+struct Image::State {
+  State(std::string_view code, const ImageFooter &footer)
+      : object(code.substr(0, footer.objectBytes)), lines(footer.lineBytes / sizeof(LineRow)) {
+    code.remove_prefix(footer.objectBytes);
+    code.remove_suffix(sizeof footer);
+    code.copy(reinterpret_cast<char *>(lines.data()), lines.size() * sizeof(LineRow));
+    names = code.substr(footer.lineBytes);
+  }
+
+  std::vector<Frame> callChainAt(const void *code) const {
+    const auto address = reinterpret_cast<std::uintptr_t>(code) - reinterpret_cast<std::uintptr_t>(object.text());
+    const auto after = std::ranges::upper_bound(lines, address, {}, &LineRow::address);
+    if (address >= object.textBytes() || after == lines.begin()) return {};
+    const auto nameAt = [&](std::size_t offset) { return names.c_str() + std::min(offset, names.size()); };
+    std::vector<Frame> chain;
+    for (const LineRow &row : std::ranges::equal_range(lines, after[-1].address, {}, &LineRow::address))
+      if (row.line != 0) chain.push_back({nameAt(row.function), {nameAt(row.file), row.line, row.column}});
+    return chain;
+  }
+
+  Diagnostic describe(const KernelEntry &kernel, const Fault &fault) const {
+    Diagnostic diagnostic = {.message = "kernel '" + std::string(kernel.name) + "' faulted in block " +
+                                        toString(fault.block) + ", thread " + toString(fault.thread) + ": " +
+                                        fault.cause,
+                             .location = fault.location,
+                             .callChain = callChainAt(fault.code)};
+    if (!diagnostic.callChain.empty()) diagnostic.location = diagnostic.callChain.front().location;
+    return diagnostic;
+  }
+
+  LoadedObject object;
+  std::vector<LineRow> lines;
+  std::string names;
+  std::atomic<std::uint64_t> launchCount = 0;
+};
+
+Image::Image(std::string_view code) : state(std::make_unique<State>(code, footerOf(code))) {}
+
+Image::~Image() = default;
+
+void *Image::find(std::string_view symbol) const { return state->object.find(symbol); }
+
+void Image::run(const Launch &launch) const {
+  checkShape(launch);
+  const auto &kernel = *static_cast<const KernelEntry *>(launch.entry);
+  struct alignas(argumentAlignment) Chunk {
+    std::array<std::byte, argumentAlignment> bytes;
+  };
+  std::vector<Chunk> aligned(launch.arguments.size() / sizeof(Chunk) + 1);
+  auto *arguments = reinterpret_cast<std::byte *>(aligned.data());
+  std::ranges::copy(launch.arguments, arguments);
+
+  Grid grid = {.launch = launch, .kernel = kernel, .arguments = arguments, .id = ++state->launchCount};
+  grid.unitCount = volume(launch.grid) / (kernel.runBlocks ? 1 : volume(launch.cluster));
+  grid.workerCount = workersFor(grid);
+  runWithHelpers(grid.workerCount, [&](unsigned index) { Worker::work(grid, index); });
+  if (grid.printed) std::fflush(stdout);
+  if (grid.failure) std::rethrow_exception(grid.failure);
+  if (grid.fault) throw Error(ErrorKind::Fault, {state->describe(kernel, *grid.fault)});
+}
+
+} // namespace gridkiln::cpu

@@ -1,0 +1,52 @@
+#include "runtime/drivers/cpu/processor.h"
+
+#include "runtime/drivers/cpu/abi.h"
+
+#include <ucontext.h>
+#include <xmmintrin.h>
+
+asm(R"(
+  .pushsection .text.gridkiln_cpu_switch, "ax", @progbits
+  .macro gridkiln_save name
+  .p2align 4
+  .globl \name
+  .hidden \name
+  .type \name, @function
+\name:
+  .irp register, rbp, rbx, r12, r13, r14, r15
+  push %\register
+  .endr
+  mov %rsp, (%rdi)
+  mov %rsi, %rsp
+  .endm
+
+  gridkiln_save gridkiln_cpu_start
+  xor %ebp, %ebp
+  mov %rcx, %rdi
+  call *%rdx
+  ud2
+
+  gridkiln_save gridkiln_cpu_switch
+  .irp register, r15, r14, r13, r12, rbx, rbp
+  pop %\register
+  .endr
+  ret
+  .popsection
+)");
+
+namespace gridkiln::cpu {
+
+std::uint32_t processorLevel() {
+  if (__builtin_cpu_supports("x86-64-v3")) return 3;
+  return __builtin_cpu_supports("x86-64-v2") ? 2 : 1;
+}
+
+const void *interruptedCode(const void *context) {
+  return reinterpret_cast<const void *>(static_cast<const ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP]);
+}
+
+DefaultFloatingPoint::DefaultFloatingPoint() : hostControl(_mm_getcsr()) { _mm_setcsr(_MM_MASK_MASK); }
+
+DefaultFloatingPoint::~DefaultFloatingPoint() { _mm_setcsr(hostControl); }
+
+} // namespace gridkiln::cpu

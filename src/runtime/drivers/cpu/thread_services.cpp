@@ -1,0 +1,134 @@
+// The services through which threads wait for one another, and end.
+#include "runtime/drivers/cpu/imports.h"
+#include "runtime/drivers/cpu/worker.h"
+
+#include <cstring>
+
+namespace gridkiln::cpu {
+namespace {
+
+/// An address within the call that will return to `next`.
+const void *callBefore(const void *next) { return static_cast<const std::byte *>(next) - 1; }
+
+[[noreturn]] void stop(Worker &worker, const char *cause, const void *returnAddress) {
+  worker.report({.cause = cause, .code = callBefore(returnAddress)});
+  worker.leave();
+}
+
+void fault(Worker &worker, Cause cause) {
+  constexpr std::array causes = {"trap", "it reached code that is marked unreachable", "integer division by zero",
+                                 "stack overflow"};
+  stop(worker, causes[static_cast<unsigned>(cause)], __builtin_return_address(0));
+}
+
+void enterBlock(Worker &worker, std::uint64_t number) {
+  if (worker.grid().stopped.load(std::memory_order_relaxed)) worker.leave();
+  worker.blockIndex = pointOf(number, worker.gridShape);
+  worker.initializeShared(worker.shared);
+}
+
+std::uint64_t meet(Worker &worker, WarpOperation operation, LaneMask partners, std::uint64_t value,
+                   std::uint32_t extra) {
+  const LaneMask self = 1U << worker.lane();
+  if (!(partners & self))
+    stop(worker, "the mask of a warp operation lacks the lane that runs it", __builtin_return_address(0));
+  Warp &warp = worker.warp();
+  Lane &lane = warp.lanes[worker.lane()];
+  lane.operation = operation;
+  lane.partners = partners;
+  lane.value = value;
+  lane.extra = extra;
+  warp.meeting |= self;
+  worker.block().tryMeeting(warp, worker.lane());
+  worker.wait(callBefore(__builtin_return_address(0)));
+  return lane.result;
+}
+
+/// The lanes that come to this place together. Places are numbered in the order of the code.
+LaneMask converge(Worker &worker, std::uint32_t place) {
+  Lane &lane = worker.warp().lanes[worker.lane()];
+  lane.extra = place;
+  worker.warp().converging |= 1U << worker.lane();
+  worker.wait(nullptr);
+  return lane.result;
+}
+
+void clusterWait(Worker &worker) {
+  const LaneMask self = 1U << worker.lane();
+  if (!(worker.warp().arrivedInCluster & self)) return;
+  worker.warp().atCluster |= self;
+  worker.wait(callBefore(__builtin_return_address(0)));
+}
+
+/// The rank of the block whose shared memory holds this address, or -1.
+std::int32_t blockRankOf(Worker &worker, const std::byte *address) {
+  const Cluster &cluster = worker.cluster();
+  const auto offset =
+      reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(cluster.blocks[0].shared);
+  return offset < cluster.blocks.size() * cluster.sharedStride
+             ? static_cast<std::int32_t>(offset / cluster.sharedStride)
+             : -1;
+}
+
+std::byte *mapShared(Worker &worker, const std::byte *address, std::uint32_t rank) {
+  const std::vector<Block> &blocks = worker.cluster().blocks;
+  const std::int32_t owner = blockRankOf(worker, address);
+  if (owner < 0)
+    stop(worker, "the address to map to another block is not in shared memory", __builtin_return_address(0));
+  if (rank >= blocks.size())
+    stop(worker, "the cluster has no block of the rank to map an address to", __builtin_return_address(0));
+  return blocks[rank].shared + (address - blocks[owner].shared);
+}
+
+std::uint32_t isShared(Worker &worker, const std::byte *address) {
+  return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(worker.shared) <
+         worker.totalSharedBytes;
+}
+
+/// PTX's `mbarrier`, an object in shared memory. Arriving returns the parity of the phase that it arrived in.
+std::uint64_t memoryBarrier(Worker &worker, MemoryBarrierOperation operation, std::byte *address, std::uint32_t value) {
+  struct {
+    std::uint32_t pending;
+    std::uint32_t expected : 31;
+    std::uint32_t parity : 1;
+  } state;
+  std::memcpy(&state, address, sizeof state);
+  const std::uint32_t parity = state.parity;
+  if (operation == MemoryBarrierOperation::TestParity) {
+    if (parity == value % 2) worker.poll();
+    return parity != value % 2;
+  }
+  if (operation == MemoryBarrierOperation::Initialize) {
+    state = {.pending = value, .expected = value, .parity = 0};
+  } else {
+    if (operation == MemoryBarrierOperation::ArriveAndDrop) state.expected -= value;
+    if ((state.pending -= value) == 0) {
+      state.pending = state.expected;
+      state.parity = !parity;
+    }
+  }
+  std::memcpy(address, &state, sizeof state);
+  return parity;
+}
+
+} // namespace
+
+void *findThreadService(std::string_view name) {
+  return findAmong(
+      {{"fault", fault},
+       {"enterBlock", enterBlock},
+       {"warp", meet},
+       {"converge", converge},
+       {"poll", +[](Worker &worker) { worker.poll(); }},
+       {"exit", +[](Worker &worker) { worker.exitThread(); }},
+       {"clusterArrive", +[](Worker &worker) { worker.cluster().arrive(worker.warp(), worker.lane()); }},
+       {"clusterWait", clusterWait},
+       {"blockRankOf", blockRankOf},
+       {"mapShared", mapShared},
+       {"memoryBarrier", memoryBarrier},
+       {"isShared", isShared},
+       {"isLocal", +[](Worker &worker, const std::byte *address) -> int { return worker.isOnStack(address); }}},
+      name);
+}
+
+} // namespace gridkiln::cpu

@@ -1,0 +1,302 @@
+// A kernel whose threads never wait runs whole blocks in its own loop. In any other each thread is a fiber. All fibers
+// of a worker use one stack in turn: when a thread waits, the part in use, most often some hundred bytes, is copied
+// away. So a waiting thread costs no pages or mappings, and a whole cooperative grid can be resident at once.
+#include "runtime/drivers/cpu/worker.h"
+
+#include "runtime/drivers/cpu/processor.h"
+#include "support/crash_guard.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstring>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_unpoison_memory_region(const volatile void *address,
+                                                                                        std::size_t size);
+
+namespace gridkiln::cpu {
+namespace {
+
+constexpr unsigned pollsPerTurn = 16;
+/// Threads that poll for this long may be waiting for a block that has not started, as they could on a GPU.
+constexpr std::chrono::milliseconds patience(4);
+/// Without a cooperative launch, about as much is resident as on a large GPU.
+constexpr std::uint64_t residentThreads = 1 << 18, residentBlocks = 1 << 12;
+
+/// Workers between launches. Not one for each host thread, since a kernel may launch another.
+struct IdleWorkers {
+  std::mutex mutex;
+  std::vector<std::unique_ptr<Worker>> workers;
+};
+
+IdleWorkers &idle() {
+  static auto *const instance = new IdleWorkers; // Streams may still launch while the process ends.
+  return *instance;
+}
+
+/// Tells the signal handler which worker this host thread is.
+struct Running {
+  explicit Running(Worker *inner) : outer(std::exchange(worker, inner)) {}
+  ~Running() { worker = outer; }
+
+  static inline thread_local Worker *worker = nullptr;
+  Worker *const outer;
+};
+
+/// AddressSanitizer marks the frames of services, and does not see them being moved or dropped.
+void forgetFrames(const std::byte *begin, const std::byte *end) {
+  if (__asan_unpoison_memory_region) __asan_unpoison_memory_region(begin, end - begin);
+}
+
+} // namespace
+
+void Worker::work(Grid &grid, unsigned index) noexcept {
+  try {
+    std::unique_ptr<Worker> worker;
+    if (const std::lock_guard lock(idle().mutex); !idle().workers.empty()) {
+      worker = std::move(idle().workers.back());
+      idle().workers.pop_back();
+    }
+    if (!worker) worker = std::make_unique<Worker>();
+    worker->run(grid, index);
+    if (grid.stopped) {
+      forgetFrames(worker->stack.begin(), worker->stack.end());
+      return;
+    }
+    const std::lock_guard lock(idle().mutex);
+    idle().workers.push_back(std::move(worker));
+  } catch (...) {
+    if (!grid.stopped.exchange(true)) grid.failure = std::current_exception();
+  }
+}
+
+void Worker::run(Grid &grid, unsigned index) {
+  const Launch &launch = grid.launch;
+  currentGrid = &grid;
+  currentCluster = nullptr;
+  totalSharedBytes = grid.kernel.staticSharedBytes + launch.dynamicSharedBytes;
+  blockShape = launch.block;
+  gridShape = launch.grid;
+  clusterShape = launch.cluster;
+  dynamicSharedBytes = launch.dynamicSharedBytes;
+  workerIndex = index;
+  workerCount = grid.workerCount;
+  gridId = grid.id;
+  arguments = grid.arguments;
+  stackLimit = stack.end() - stackBytes;
+  gridWorkspace = launch.cooperative ? grid.workspace.data() : nullptr;
+
+  const DefaultFloatingPoint floatingPoint;
+  const support::CrashScope scope(onSignal);
+  const Running mark(this);
+  if (grid.kernel.runBlocks)
+    runBlocks();
+  else
+    runClusters();
+}
+
+/// Allocates nothing, since the crash may have come from within the allocator.
+void Worker::onSignal(int signal, const siginfo_t &info, void *context) {
+  if (!Running::worker || !Running::worker->inKernel) return;
+  Worker &worker = *Running::worker;
+  worker.crash = {.signal = signal,
+                  .address = info.si_code == SI_KERNEL ? std::nullopt : std::optional(info.si_addr),
+                  .code = interruptedCode(context)};
+  worker.leave();
+}
+
+void Worker::enterKernel(void (*body)(void *), std::size_t stackDepth) {
+  inKernel = true;
+  if (stackDepth == 0)
+    gridkiln_cpu_start(&hostStackPointer, stack.end(), body, this);
+  else
+    gridkiln_cpu_switch(&hostStackPointer, stack.end() - stackDepth);
+  inKernel = false;
+  if (crash) [[unlikely]]
+    reportCrash();
+}
+
+void Worker::reportCrash() {
+  std::string cause = sigdescr_np(crash->signal);
+  if (crash->signal == SIGSEGV || crash->signal == SIGBUS) {
+    std::array<char, 32> address = {};
+    std::snprintf(address.data(), address.size(), " at 0x%zx",
+                  std::bit_cast<std::size_t>(crash->address.value_or(nullptr)));
+    cause =
+        crash->address ? "invalid memory access" + std::string(address.data()) : "invalid or misaligned memory access";
+  }
+  report({.cause = cause, .code = crash->code});
+}
+
+void Worker::runBlocks() {
+  if (!spare) spare = std::make_unique<Cluster>();
+  shared = spare->reserveShared(1, totalSharedBytes);
+  Grid &grid = *currentGrid;
+  while (!grid.stopped) {
+    // Shares shrink as the work runs out, so that the workers end together.
+    const std::uint64_t left = grid.unitCount - std::min(grid.unitCount, grid.nextUnit.load());
+    const std::uint64_t share = grid.workerCount == 1 ? left + 1 : left / (8 * grid.workerCount) + 1;
+    firstBlock = grid.nextUnit.fetch_add(share);
+    if (firstBlock >= grid.unitCount) return;
+    endBlock = std::min(firstBlock + share, grid.unitCount);
+    const auto body = [](void *self) {
+      auto &worker = *static_cast<Worker *>(self);
+      worker.grid().kernel.runBlocks(&worker, worker.firstBlock, worker.endBlock);
+      worker.leave();
+    };
+    enterKernel(body, 0);
+  }
+}
+
+/// Clusters start in order, so a block that waits for an earlier one always gets its answer.
+bool Worker::admitCluster() {
+  const std::uint64_t number = grid().nextUnit++;
+  if (number >= grid().unitCount) return false;
+  resident.push_back(spare ? std::move(spare) : std::make_unique<Cluster>());
+  resident.back()->start(*this, number, totalSharedBytes);
+  for (const Block &block : resident.back()->blocks) initializeShared(block.shared);
+  return true;
+}
+
+void Worker::initializeShared(std::byte *memory) const {
+  std::copy_n(grid().kernel.initialShared, grid().kernel.initialSharedBytes, memory);
+}
+
+void Worker::runClusters() {
+  using Clock = std::chrono::steady_clock;
+  const bool cooperative = grid().launch.cooperative;
+  const std::uint64_t blockLimit = std::min(residentBlocks, residentThreads / volume(blockShape));
+  const std::uint64_t limit = cooperative ? UINT64_MAX : blockLimit / volume(clusterShape) / workerCount + 1;
+  const std::uint64_t fairShare = cooperative ? (grid().unitCount + workerCount - 1) / workerCount : 1;
+  const auto admitUpTo = [&](std::uint64_t count) {
+    while (resident.size() < std::min(count, limit) && admitCluster());
+  };
+
+  Clock::time_point stalledSince;
+  unsigned stalledRounds = 0;
+  while (!grid().stopped && (!resident.empty() || admitCluster())) {
+    ++stalledRounds;
+    for (std::unique_ptr<Cluster> &cluster : resident)
+      if (!runRound(*cluster)) {
+        spare = std::move(cluster);
+        stalledRounds = 0;
+      }
+    std::erase(resident, nullptr);
+    if (stalledRounds == 1) {
+      stalledSince = Clock::now();
+      admitUpTo(fairShare);
+    } else if (stalledRounds % 8 == 7) {
+      std::this_thread::yield();
+      if (Clock::now() - stalledSince > patience) {
+        admitUpTo(2 * resident.size());
+        stalledSince = Clock::now();
+      }
+    }
+  }
+}
+
+/// Runs the threads until each has ended or is polling or waiting. Returns whether any can go on.
+bool Worker::runRound(Cluster &cluster) {
+  currentCluster = &cluster;
+  for (bool ran = true; std::exchange(ran, false);)
+    for (Block &block : cluster.blocks) {
+      currentBlock = &block;
+      blockIndex = block.index;
+      shared = block.shared;
+      for (Warp &warp : block.warps) {
+        currentWarp = &warp;
+        while (warp.ready != 0 || warp.releaseConverging()) {
+          if (grid().stopped.load(std::memory_order_relaxed)) return false;
+          currentLane = std::countr_zero(warp.ready);
+          resume();
+          ran = true;
+        }
+      }
+    }
+
+  LaneMask polling = 0;
+  for (Block &block : cluster.blocks)
+    for (Warp &warp : block.warps) polling |= warp.ready = std::exchange(warp.polling, 0);
+  if (polling == 0 && cluster.liveThreads != 0) reportDeadlock(cluster);
+  return polling != 0;
+}
+
+void Worker::resume() {
+  Lane &lane = currentWarp->lanes[currentLane];
+  currentWarp->ready &= ~(1U << currentLane);
+  threadIndex = lane.index;
+  const auto body = [](void *self) {
+    auto &worker = *static_cast<Worker *>(self);
+    worker.grid().kernel.runThread(&worker);
+    worker.exitThread();
+  };
+  std::copy_n(lane.stack.data(), lane.stackDepth, stack.end() - lane.stackDepth);
+  enterKernel(body, lane.stackDepth);
+  if (!kernelStackPointer) return;
+  lane.stackDepth = stack.end() - kernelStackPointer;
+  if (lane.stack.size() < lane.stackDepth) lane.stack.resize(lane.stackDepth);
+  forgetFrames(kernelStackPointer, stack.end());
+  std::memcpy(lane.stack.data(), kernelStackPointer, lane.stackDepth);
+}
+
+void Worker::wait(const void *site) {
+  const LaneMask self = 1U << currentLane;
+  if (currentWarp->ready & self) {
+    currentWarp->ready &= ~self;
+    return;
+  }
+  currentWarp->lanes[currentLane].site = site;
+  const std::uint8_t ownCarry = carry;
+  gridkiln_cpu_switch(&kernelStackPointer, hostStackPointer);
+  carry = ownCarry;
+}
+
+void Worker::poll() {
+  // Counted for each lane and not for each turn, which a meeting in the same loop would end first.
+  if (++currentWarp->lanes[currentLane].polls % pollsPerTurn != 0) return;
+  currentWarp->polling |= 1U << currentLane;
+  wait(nullptr);
+}
+
+void Worker::exitThread() {
+  currentCluster->exit(*currentBlock, *currentWarp, currentLane);
+  leave();
+}
+
+void Worker::leave() {
+  std::byte *abandoned = nullptr;
+  kernelStackPointer = nullptr;
+  forgetFrames(static_cast<std::byte *>(__builtin_frame_address(0)) - pageBytes, stack.end());
+  gridkiln_cpu_switch(&abandoned, hostStackPointer);
+  __builtin_unreachable();
+}
+
+void Worker::report(Fault fault) {
+  if (grid().stopped.exchange(true)) return;
+  fault.block = blockIndex;
+  fault.thread = threadIndex;
+  grid().fault = std::move(fault);
+}
+
+void Worker::reportDeadlock(Cluster &cluster) {
+  // A lane that waits within its warp is the likeliest cause, and holds the barriers up.
+  for (const auto state : {&Warp::meeting, &Warp::atBarrier, &Warp::atCluster})
+    for (const Block &block : cluster.blocks)
+      for (const Warp &warp : block.warps) {
+        if (warp.*state == 0) continue;
+        const Lane &lane = warp.lanes[std::countr_zero(warp.*state)];
+        std::string what = "in a warp operation for lanes of its mask";
+        if (state == &Warp::atCluster)
+          what = "at the cluster's barrier for threads";
+        else if (lane.operation >= WarpOperation::BarrierWait)
+          what = "at barrier " + std::to_string(lane.extra % barrierCount) + " for threads";
+        blockIndex = block.index;
+        threadIndex = lane.index;
+        return report({.cause = "deadlock: it waits " + what + " that can never come", .code = lane.site});
+      }
+}
+
+} // namespace gridkiln::cpu

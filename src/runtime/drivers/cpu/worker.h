@@ -1,0 +1,100 @@
+#pragma once
+
+#include "gridkiln/error.h"
+#include "runtime/drivers/cpu/cluster.h"
+#include "runtime/drivers/cpu/image.h"
+
+#include <atomic>
+#include <csignal>
+#include <exception>
+
+namespace gridkiln::cpu {
+
+struct Fault {
+  std::string cause = {};
+  const void *code = nullptr;   ///< An address within the instruction.
+  SourceLocation location = {}; ///< When the kernel itself told.
+  Index3 block = {}, thread = {};
+};
+
+/// One launch, as its workers share it.
+struct Grid {
+  const Launch &launch;
+  const KernelEntry &kernel;
+  const std::byte *arguments = nullptr;
+  std::uint64_t id = 0;
+  /// Work is handed out in units: clusters, or blocks if the kernel runs those itself.
+  std::uint64_t unitCount = 0;
+  unsigned workerCount = 1;
+  std::array<std::uint32_t, 2> workspace = {};
+
+  /// The worker that sets `stopped` may fill in `fault` or `failure`.
+  std::atomic<bool> stopped = false;
+  std::atomic<bool> printed = false;
+  std::optional<Fault> fault = {};
+  std::exception_ptr failure = {};
+  alignas(64) std::atomic<std::uint64_t> nextUnit = 0;
+};
+
+/// What one host thread needs to run its share of a grid. Kernel code runs on the worker's own stack.
+class Worker : public Thread {
+public:
+  /// Runs units until the grid has none left or has stopped.
+  static void work(Grid &grid, unsigned index) noexcept;
+
+  // The rest is for services, which kernel code calls. A function that does not return runs no destructors.
+
+  Grid &grid() const { return *currentGrid; }
+  Cluster &cluster() const { return *currentCluster; }
+  Block &block() const { return *currentBlock; }
+  Warp &warp() const { return *currentWarp; }
+  unsigned lane() const { return currentLane; }
+  bool isOnStack(const std::byte *address) const { return address >= stack.begin() && address < stack.end(); }
+
+  void initializeShared(std::byte *memory) const;
+  /// Lets other threads run until this one is ready, if it is not.
+  void wait(const void *site);
+  /// Lets other threads run now and then, since this one may be waiting for their writes.
+  void poll();
+  [[noreturn]] void exitThread();
+  /// Stops the grid, blaming the running thread. Only the first fault counts.
+  void report(Fault fault);
+  /// Abandons the kernel code that is running.
+  [[noreturn]] void leave();
+
+private:
+  struct Crash {
+    int signal;
+    std::optional<void *> address;
+    const void *code;
+  };
+
+  static void onSignal(int signal, const siginfo_t &info, void *context);
+  void run(Grid &grid, unsigned index);
+  /// Starts `body`, or goes on with the frames that are on the stack. Returns when they wait or end.
+  void enterKernel(void (*body)(void *), std::size_t stackDepth);
+  void reportCrash();
+  void runBlocks();
+  void runClusters();
+  bool admitCluster();
+  bool runRound(Cluster &cluster);
+  void resume();
+  void reportDeadlock(Cluster &cluster);
+
+  Mapping stack{stackBytes + 3 * frameBytes};
+  std::byte *hostStackPointer = nullptr;
+  std::byte *kernelStackPointer = nullptr; ///< Null if the code that ran last will not go on.
+  bool inKernel = false;
+  std::optional<Crash> crash;
+  Grid *currentGrid = nullptr;
+  std::uint64_t firstBlock = 0, endBlock = 0;
+
+  std::vector<std::unique_ptr<Cluster>> resident;
+  std::unique_ptr<Cluster> spare;
+  Cluster *currentCluster = nullptr;
+  Block *currentBlock = nullptr;
+  Warp *currentWarp = nullptr;
+  unsigned currentLane = 0;
+};
+
+} // namespace gridkiln::cpu

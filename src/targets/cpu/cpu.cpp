@@ -1,0 +1,187 @@
+// Until `emit` the module is still the code of one GPU thread, with special registers and shared variables, and can be
+// printed and compiled again. `emit` binds it to the runtime.
+#include "targets/cpu/cpu.h"
+
+#include "compiler/codegen.h"
+#include "compiler/debug_info.h"
+#include "compiler/kernels.h"
+#include "compiler/link.h"
+#include "compiler/passes/expand_conversions.h"
+#include "compiler/passes/expand_float_intrinsics.h"
+#include "compiler/passes/fold_reflect.h"
+#include "compiler/passes/lower_library_calls.h"
+#include "compiler/passes/lower_printf.h"
+#include "compiler/passes/remove_host_features.h"
+#include "compiler/passes/resolve_aliases.h"
+#include "compiler/passes/rewrite.h"
+#include "runtime/drivers/cpu/abi.h"
+#include "targets/cpu/builtins.h"
+#include "targets/cpu/image_writer.h"
+#include "targets/cpu/passes/entries.h"
+#include "targets/cpu/passes/expand_nvvm.h"
+#include "targets/cpu/passes/faults.h"
+#include "targets/cpu/passes/gpu_behavior.h"
+#include "targets/cpu/passes/pass_thread.h"
+#include "targets/cpu/passes/special_registers.h"
+#include "targets/cpu/validate.h"
+
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <mutex>
+
+using namespace llvm;
+using namespace gridkiln::compiler;
+
+namespace gridkiln::cpu {
+namespace {
+
+/// What `__nvvm_reflect` says: the first architecture with clusters.
+constexpr unsigned reflectedArchitecture = 900;
+
+std::unique_ptr<TargetMachine> createMachine(int level) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    InitializeNativeTarget();
+    InitializeNativeTargetAsmPrinter();
+  });
+  const Triple triple("x86_64-unknown-linux-gnu");
+  const std::string processor = processorLevel() == 1 ? "x86-64" : "x86-64-v" + std::to_string(processorLevel());
+  std::string unused;
+  return std::unique_ptr<TargetMachine>(
+      TargetRegistry::lookupTarget(triple, unused)
+          ->createTargetMachine(triple, processor, "+cx16", {}, Reloc::PIC_, CodeModel::Small,
+                                level == 0 ? CodeGenOptLevel::None : CodeGenOptLevel::Default));
+}
+
+bool isGridFunction(StringRef name) {
+  return is_contained(
+      {"cudaCGGetIntrinsicHandle", "cudaCGSynchronize", "cudaCGSynchronizeGrid", "cudaCGGetSize", "cudaCGGetRank"},
+      name);
+}
+
+bool isRewritten(StringRef name) { return isLoweredLibraryFunction(name) || isPrintFunction(name); }
+
+/// The C name of a libdevice function: `erff` for `__nv_erff`.
+bool isPlainMath(StringRef name) { return !name.contains('_') && isBuiltin(("__nv_" + name).str()); }
+
+/// The back end would round twice, or call a routine that few systems have.
+Value *expandBfloatConversion(IRBuilderBase &builder, Instruction &instruction) {
+  const auto isBfloat = [](const Value *value) { return value->getType()->getScalarType()->isBFloatTy(); };
+  return isa<CastInst>(instruction) && (isBfloat(&instruction) || isBfloat(instruction.getOperand(0)))
+             ? expandConversion(builder, instruction)
+             : nullptr;
+}
+
+/// Leaves no name that the back end's calls of the C library could be bound to.
+void renameSymbols(Module &module) {
+  for (GlobalValue &symbol : module.global_values()) {
+    if (symbol.isDeclaration() || symbol.getName().starts_with("llvm.") || symbol.getName().starts_with(exportPrefix))
+      continue;
+    symbol.setName((symbol.hasLocalLinkage() ? "gridkiln.local." : std::string(exportPrefix)) + symbol.getName().str());
+    if (!symbol.hasLocalLinkage()) symbol.setLinkage(GlobalValue::ExternalLinkage);
+    symbol.setDSOLocal(true);
+  }
+}
+
+void bindToRuntime(Module &module) {
+  checkTrapsAndDivisions(module);
+  checkUnreachables(module);
+  matchGpuNumerics(module);
+  lowerAtomics(module);
+  insertYields(module);
+  std::vector<KernelPlan> plans;
+  for (const Function *kernel : kernelsOf(module))
+    plans.push_back(
+        {kernel->getName().str(), readableName(sourceName(*kernel)), parameterLayout(*kernel), traitsOf(*kernel)});
+  const SharedLayout shared = layOutSharedMemory(module);
+
+  passThread(module);
+  createEntries(module, plans, shared);
+  checkStackDepth(module);
+  lowerSpecialRegisters(module);
+  lowerSharedMemory(module, shared);
+  renameSymbols(module);
+}
+
+class CpuTarget final : public compiler::Target {
+public:
+  explicit CpuTarget(const Options &options) : targetMachine(createMachine(options.optimizationLevel)) {}
+
+  TargetMachine &machine() override { return *targetMachine; }
+
+  bool provides(StringRef symbol) const override {
+    if (symbol.starts_with(servicePrefix) || symbol.starts_with(hostPrefix)) return findImport(symbol) != nullptr;
+    return isBuiltin(symbol) || isPlainMath(symbol) || isRewritten(symbol) || isInDeviceLibc(symbol) ||
+           isGridFunction(symbol);
+  }
+
+  void lower(Compilation &compilation) override {
+    foldReflect(compilation, reflectedArchitecture);
+    expandNvvm(compilation);
+    checkTrapsAndDivisions(*compilation.module);
+  }
+
+  void linkLibraries(Compilation &compilation) override {
+    Module &module = *compilation.module;
+    const auto isNeeded = [](const Function &function) {
+      return function.isDeclaration() && !function.isIntrinsic() && !function.use_empty();
+    };
+    if (any_of(module,
+               [&](const Function &function) { return isNeeded(function) && isRewritten(function.getName()); })) {
+      for (Function &function : module)
+        if (isNeeded(function) && isRewritten(function.getName())) wrapAddressUses(function);
+      rewriteInstructions(module, {lowerLibraryCall, lowerPrintf});
+    }
+    for (Function &function : make_early_inc_range(module))
+      if (isNeeded(function) && isPlainMath(function.getName()))
+        function.replaceAllUsesWith(
+            module.getOrInsertFunction(("__nv_" + function.getName()).str(), function.getFunctionType()).getCallee());
+    for (const auto &[library, defines] : {std::pair("libc", &isInDeviceLibc), std::pair("cpu_grid", &isGridFunction)})
+      if (any_of(module, [&](const Function &function) { return isNeeded(function) && defines(function.getName()); }))
+        linkDeviceBitcode(compilation, embeddedBitcode(library));
+    expandNvvm(compilation);
+  }
+
+  void addPasses(Compilation &, ExtensionPoint, ModulePassManager &) override {}
+
+  void legalize(Compilation &compilation) override {
+    Module &module = *compilation.module;
+    resolveAliases(module);
+    removeHostFeatures(module);
+    rewriteInstructions(module, {removeHostHint, expandFloatIntrinsic, expandBfloatConversion});
+  }
+
+  void validate(Compilation &compilation) override { cpu::validate(compilation); }
+
+  void emit(Compilation &compilation) override {
+    const Options &options = compilation.options;
+    const bool withLines = options.debugInfo != DebugInfo::None;
+    // The mere directives that a GPU's assembler takes say nothing of inlining.
+    setDebugLevel(*compilation.module, withLines ? DebugInfo::Full : DebugInfo::None);
+    bindToRuntime(*compilation.module);
+    const CodeGenFileType type =
+        options.format == Format::Object ? CodeGenFileType::ObjectFile : CodeGenFileType::AssemblyFile;
+    std::string code = options.llc.empty()
+                           ? generateCode(compilation, *targetMachine, type)
+                           : generateCodeWithLlc(compilation, *targetMachine, type, {"-relocation-model=pic"});
+    if (options.format == Format::Object && !compilation.diagnostics.hasErrors())
+      code = makeImage(std::move(code), processorLevel(), withLines);
+    compilation.artifact.code = std::move(code);
+  }
+
+private:
+  std::unique_ptr<TargetMachine> targetMachine;
+};
+
+} // namespace
+
+TargetFamily family() {
+  return {.names = [] { return std::vector<std::string>{"cpu"}; },
+          .create = [](const std::string &, const Options &options) -> std::unique_ptr<compiler::Target> {
+            return std::make_unique<CpuTarget>(options);
+          }};
+}
+
+} // namespace gridkiln::cpu

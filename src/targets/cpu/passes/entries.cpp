@@ -1,0 +1,167 @@
+#include "targets/cpu/passes/entries.h"
+
+#include "targets/cpu/imports.h"
+#include "targets/cpu/passes/faults.h"
+#include "targets/cpu/passes/pass_thread.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace gridkiln::cpu {
+namespace {
+
+/// Builds `do { ... } while (++index < end)`; no launch has an empty dimension.
+class Loop {
+public:
+  Loop(IRBuilderBase &builder, Value *first, Value *end) : builder(builder), end(end) {
+    BasicBlock *before = builder.GetInsertBlock();
+    builder.SetInsertPoint(builder.CreateBr(newBlock())->getSuccessor(0));
+    index = builder.CreatePHI(first->getType(), 2);
+    index->addIncoming(first, before);
+  }
+
+  void close() {
+    Value *next = builder.CreateAdd(index, ConstantInt::get(index->getType(), 1));
+    index->addIncoming(next, builder.GetInsertBlock());
+    BasicBlock *after = newBlock();
+    builder.CreateCondBr(builder.CreateICmpULT(next, end), index->getParent(), after);
+    builder.SetInsertPoint(after);
+  }
+
+  PHINode *index;
+
+private:
+  BasicBlock *newBlock() { return BasicBlock::Create(builder.getContext(), "", builder.GetInsertBlock()->getParent()); }
+
+  IRBuilderBase &builder;
+  Value *end;
+};
+
+class EntryBuilder {
+public:
+  EntryBuilder(Function &kernel, Function &entry, const KernelPlan &plan)
+      : kernel(kernel), entry(entry), plan(plan), builder(entry.getContext()) {}
+
+  void run() {
+    Instruction *start = hoistStaticSlots(entry);
+    const bool growsStack = any_of(instructions(entry), [](Instruction &instruction) {
+      return isa<AllocaInst>(instruction) && !cast<AllocaInst>(instruction).isStaticAlloca();
+    });
+    BasicBlock *body = entry.front().splitBasicBlock(start);
+    entry.front().getTerminator()->eraseFromParent();
+    SmallVector<Instruction *> returns;
+    for (BasicBlock &block : drop_begin(entry))
+      if (isa<ReturnInst>(block.back())) returns.push_back(&block.back());
+
+    builder.SetInsertPoint(&entry.front());
+    bindParameters();
+    if (plan.traits.waits) {
+      enterBody(body);
+      return;
+    }
+
+    Value *stackTop = growsStack ? builder.CreateStackSave() : nullptr;
+    std::vector<Loop> loops = openLoops();
+    enterBody(body);
+    builder.SetInsertPoint(BasicBlock::Create(entry.getContext(), "", &entry));
+    for (Instruction *end : returns) {
+      BranchInst::Create(builder.GetInsertBlock(), end->getIterator());
+      end->eraseFromParent();
+    }
+    if (stackTop) builder.CreateStackRestore(stackTop);
+    for (Loop &loop : reverse(loops)) loop.close();
+    builder.CreateRetVoid();
+  }
+
+private:
+  std::vector<Loop> openLoops() {
+    std::vector<Loop> loops;
+    loops.emplace_back(builder, entry.getArg(1), entry.getArg(2));
+    callService(builder, "enterBlock", builder.getVoidTy(), {entry.getArg(0), loops.back().index});
+    for (const unsigned axis : {2, 1, 0}) {
+      const std::size_t offset = axis * sizeof(std::uint32_t);
+      loops.emplace_back(builder, builder.getInt32(0),
+                         loadThreadMember(builder, builder.getInt32Ty(), offsetof(Thread, blockShape) + offset));
+      builder.CreateStore(loops.back().index, threadMember(builder, offsetof(Thread, threadIndex) + offset));
+    }
+    return loops;
+  }
+
+  void bindParameters() {
+    kernel.getArg(0)->replaceAllUsesWith(entry.getArg(0));
+    Value *buffer = loadThreadMember(builder, builder.getPtrTy(), offsetof(Thread, arguments));
+    for (const auto [parameter, layout] : zip(drop_begin(kernel.args()), plan.parameters)) {
+      if (parameter.use_empty()) continue;
+      Value *value = builder.CreatePtrAdd(buffer, builder.getInt64(layout.offset));
+      const bool isOnlyRead = parameter.hasByRefAttr() || parameter.onlyReadsMemory() ||
+                              kernel.getAttributes().hasParamAttr(parameter.getArgNo(), "nvvm.grid_constant");
+      if (!parameter.hasByValAttr() && !parameter.hasByRefAttr()) {
+        value = builder.CreateAlignedLoad(parameter.getType(), value, Align(1));
+      } else if (!isOnlyRead || layout.alignment > argumentAlignment) {
+        AllocaInst *own = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), layout.size));
+        own->setAlignment(Align(layout.alignment));
+        copies.emplace_back(own, std::exchange(value, own));
+      }
+      parameter.replaceAllUsesWith(
+          value->getType()->isPointerTy() ? builder.CreateAddrSpaceCast(value, parameter.getType()) : value);
+    }
+  }
+
+  /// Each thread may write to its own copy of a parameter.
+  void enterBody(BasicBlock *body) {
+    for (const auto &[own, original] : copies)
+      builder.CreateMemCpy(own, own->getAlign(), original, Align(1), own->getAllocatedType()->getArrayNumElements());
+    builder.CreateBr(body);
+  }
+
+  Function &kernel, &entry;
+  const KernelPlan &plan;
+  IRBuilder<> builder;
+  SmallVector<std::pair<AllocaInst *, Value *>> copies;
+};
+
+Function *createEntryFunction(Function &kernel, const KernelPlan &plan) {
+  kernel.setCallingConv(CallingConv::C);
+  kernel.setLinkage(GlobalValue::InternalLinkage);
+  if (!kernel.use_empty()) {
+    ValueToValueMapTy unused;
+    kernel.replaceAllUsesWith(CloneFunction(&kernel, unused));
+  }
+  IRBuilder<> types(kernel.getContext());
+  SmallVector<Type *> parameters = {types.getPtrTy()};
+  parameters.append(plan.traits.waits ? 0 : 2, types.getInt64Ty());
+  return retype(kernel, FunctionType::get(types.getVoidTy(), parameters, false), [&](Function &entry) {
+    entry.removeFnAttr(Attribute::NoReturn);
+    EntryBuilder(kernel, entry, plan).run();
+  });
+}
+
+Constant *privateConstant(Module &module, Constant *value) {
+  return new GlobalVariable(module, value->getType(), true, GlobalValue::PrivateLinkage, value);
+}
+
+} // namespace
+
+void createEntries(Module &module, ArrayRef<KernelPlan> plans, const SharedLayout &shared) {
+  IRBuilder<> constants(module.getContext());
+  Constant *null = ConstantPointerNull::get(constants.getPtrTy());
+  Constant *initial = shared.initialValues ? privateConstant(module, shared.initialValues) : null;
+  const std::uint64_t initialBytes =
+      shared.initialValues ? module.getDataLayout().getTypeAllocSize(shared.initialValues->getType()).getFixedValue()
+                           : 0;
+  for (const KernelPlan &plan : plans) {
+    Function *function = createEntryFunction(*module.getFunction(plan.symbol), plan);
+    static_assert(sizeof(KernelEntry) == 7 * 8);
+    Constant *entry =
+        ConstantStruct::getAnon({plan.traits.waits ? null : function, plan.traits.waits ? function : null,
+                                 privateConstant(module, ConstantDataArray::getString(module.getContext(), plan.name)),
+                                 constants.getInt64(shared.staticBytes), initial, constants.getInt64(initialBytes),
+                                 constants.getInt64(!plan.traits.loops)});
+    new GlobalVariable(module, entry->getType(), true, GlobalValue::ExternalLinkage, entry,
+                       Twine(exportPrefix) + plan.symbol);
+  }
+}
+
+} // namespace gridkiln::cpu

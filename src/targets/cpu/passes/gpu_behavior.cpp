@@ -1,0 +1,94 @@
+#include "targets/cpu/passes/gpu_behavior.h"
+
+#include "targets/cpu/ptx/operation.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace gridkiln::cpu {
+namespace {
+
+bool isArithmetic(const Instruction &instruction) {
+  if (const auto *call = dyn_cast<IntrinsicInst>(&instruction))
+    return is_contained({Intrinsic::fma, Intrinsic::fmuladd, Intrinsic::sqrt, Intrinsic::minnum, Intrinsic::maxnum,
+                         Intrinsic::minimum, Intrinsic::maximum, Intrinsic::floor, Intrinsic::ceil,
+                         Intrinsic::canonicalize},
+                        call->getIntrinsicID());
+  return isa<BinaryOperator, FCmpInst, FPExtInst, FPTruncInst>(instruction);
+}
+
+/// The processor's own switch would flush `double` too.
+void flushAround(Instruction &instruction) {
+  const auto isSingle = [](const Value *value) { return value->getType()->getScalarType()->isFloatTy(); };
+  IRBuilder<> builder(&instruction);
+  for (Use &operand : instruction.operands())
+    if (isSingle(operand)) operand = ptx::flushDenormal(builder, operand);
+  if (!isSingle(&instruction)) return;
+  instruction.replaceAllUsesWith(ptx::flushDenormal(builder, builder.Insert(instruction.clone())));
+  instruction.eraseFromParent();
+}
+
+void saturate(Instruction &conversion) {
+  Value *source = conversion.getOperand(0);
+  const Intrinsic::ID id = isa<FPToSIInst>(conversion) ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat;
+  conversion.replaceAllUsesWith(
+      IRBuilder<>(&conversion).CreateIntrinsic(id, {conversion.getType(), source->getType()}, source));
+  conversion.eraseFromParent();
+}
+
+template <typename Access> void alignNaturally(Access &access, Type *type) {
+  access.setAlignment(std::max(access.getAlign(), Align(PowerOf2Ceil(access.getDataLayout().getTypeStoreSize(type)))));
+}
+
+void lowerAtomic(Instruction &instruction) {
+  if (getAtomicSyncScopeID(&instruction) != SyncScope::SingleThread)
+    setAtomicSyncScopeID(&instruction, SyncScope::System);
+  IRBuilder<> builder(&instruction);
+  const auto asInteger = [&](Type *type) {
+    return builder.getIntNTy(instruction.getDataLayout().getTypeSizeInBits(type));
+  };
+  const auto isPlain = [](Type *type) { return type->isIntOrPtrTy() || type->isPtrOrPtrVectorTy(); };
+  if (auto *update = dyn_cast<AtomicRMWInst>(&instruction)) {
+    alignNaturally(*update, update->getType());
+  } else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+    alignNaturally(*exchange, exchange->getNewValOperand()->getType());
+  } else if (auto *store = dyn_cast<StoreInst>(&instruction)) {
+    Value *value = store->getValueOperand();
+    alignNaturally(*store, value->getType());
+    if (!isPlain(value->getType())) store->setOperand(0, builder.CreateBitCast(value, asInteger(value->getType())));
+  } else if (auto *load = dyn_cast<LoadInst>(&instruction)) {
+    alignNaturally(*load, load->getType());
+    if (isPlain(load->getType())) return;
+    LoadInst *bits = builder.CreateAlignedLoad(asInteger(load->getType()), load->getPointerOperand(), load->getAlign(),
+                                               load->isVolatile());
+    bits->setAtomic(load->getOrdering());
+    load->replaceAllUsesWith(builder.CreateBitCast(bits, load->getType()));
+    load->eraseFromParent();
+  }
+}
+
+} // namespace
+
+void matchGpuNumerics(Module &module) {
+  for (Function &function : module) {
+    const bool flushes = function.getDenormalMode(APFloat::IEEEsingle()).outputsAreZero();
+    function.removeFnAttr("denormal-fp-math-f32");
+    function.removeFnAttr("denormal-fp-math");
+    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+      if (isa<FPToSIInst, FPToUIInst>(instruction) && instruction.getType()->getScalarSizeInBits() <= 64)
+        saturate(instruction);
+      else if (flushes && isArithmetic(instruction))
+        flushAround(instruction);
+    }
+  }
+}
+
+void lowerAtomics(Module &module) {
+  for (Function &function : module)
+    for (Instruction &instruction : make_early_inc_range(instructions(function)))
+      if (instruction.isAtomic()) lowerAtomic(instruction);
+}
+
+} // namespace gridkiln::cpu

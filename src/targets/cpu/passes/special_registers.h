@@ -1,0 +1,12 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace gridkiln::cpu {
+
+bool isSpecialRegister(const llvm::Function &function);
+
+/// Computes each special register from the `Thread`, which every function must have by now.
+void lowerSpecialRegisters(llvm::Module &module);
+
+} // namespace gridkiln::cpu
