@@ -8,6 +8,7 @@
 #include "compiler/passes/infer_convergent.h"
 #include "compiler/passes/inline_calls.h"
 #include "compiler/passes/split_pointer_choices.h"
+#include "compiler/passes/unroll_loops.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
@@ -50,6 +51,7 @@
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 #include <llvm/Transforms/Scalar/TailRecursionElimination.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
@@ -81,6 +83,11 @@ private:
 
 bool hasLoops(Function &function, FunctionAnalysisManager &analyses) {
   return function.size() > 1 && !analyses.getResult<LoopAnalysis>(function).empty();
+}
+
+bool hasUnrollPragma(Function &function, FunctionAnalysisManager &analyses) {
+  return any_of(analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder(),
+                [](const Loop *loop) { return hasUnrollTransformation(loop) == TM_ForcedByUser; });
 }
 
 template <typename Kind> bool has(Function &function, FunctionAnalysisManager &) {
@@ -145,6 +152,7 @@ public:
     if (level >= 2 && !off("unswitch")) hoist.addPass(SimpleLoopUnswitchPass(/*NonTrivial=*/level >= 3));
     if (!off("indvars")) reshape.addPass(IndVarSimplifyPass());
     reshape.addPass(LoopDeletionPass());
+    if (level >= 2) reshape.addPass(PlanFullUnrollPass(level));
     reshape.addPass(LoopFullUnrollPass(level, /*OnlyWhenForced=*/level < 2));
     onFunctions(1, "loop",
                 When(hasLoops, createFunctionToLoopPassAdaptor(std::move(hoist), /*UseMemorySSA=*/true),
@@ -164,7 +172,8 @@ public:
 
   void vector() {
     inlineCalls({});
-    onFunctions(2, "unroll", When(hasLoops, LoopUnrollPass(LoopUnrollOptions(level))));
+    onFunctions(2, "unroll", When(hasUnrollPragma, LoopUnrollPass(LoopUnrollOptions(level, /*OnlyWhenForced=*/true))));
+    onFunctions(2, "unroll2", When(hasLoops, UnrollLoadLoopsPass()));
     onFunctions(2, "sroa3", When(has<AllocaInst>, sroa()));
     extend(ExtensionPoint::Vector);
   }

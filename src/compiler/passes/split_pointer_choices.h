@@ -4,9 +4,8 @@
 
 namespace gridkiln::compiler {
 
-/// `value = inside ? array[i] : fallback` on structs copies from a choice between two addresses, one of them on the
-/// stack. SROA can move a load into the arms of such a choice, but not a `memcpy`, so the slot would stay in memory.
-/// This turns those small copies into loads and stores, and runs SROA again.
+/// `value = inside ? array[i] : fallback` on structs reads through a choice between two addresses, one of them on the
+/// stack, which keeps that slot in memory. This moves the reads into the arms of the choice, and runs SROA again.
 struct SplitPointerChoicesPass : llvm::PassInfoMixin<SplitPointerChoicesPass> {
   static llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 };
