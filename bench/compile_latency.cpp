@@ -1,0 +1,154 @@
+// Time from IR to PTX, beside LLVM's tools and libNVVM.
+
+#include "compile_suite.h"
+#include "support/files.h"
+
+#include <dlfcn.h>
+
+#include <future>
+#include <regex>
+#include <sstream>
+
+namespace gridkiln::bench {
+namespace {
+
+/// Both sides must have made code that the assembler takes.
+void checkAssembles(const std::string &ptx, const std::string &target) {
+  if (ptx.find(".entry") == std::string::npos)
+    throw std::runtime_error("no kernel in the output:\n" + ptx.substr(0, 500));
+  const std::string file = scratchFolder() / "check.ptx";
+  support::writeFile(file, ptx);
+  runPipeline({{cudaHome() / "bin/ptxas", "-O0", "-arch=" + target, file, "-o", file + ".cubin"}});
+}
+
+class Nvvm {
+public:
+  Nvvm() {
+    for (const char *place : {"nvvm/lib64/libnvvm.so.4", "lib64/libnvvm.so.4"})
+      if (!library) library = dlopen((cudaHome() / place).c_str(), RTLD_NOW);
+  }
+
+  bool isPresent() const { return library; }
+
+  /// Empty if libNVVM refuses the module.
+  std::string compile(const std::string &ir, const std::string &target) const {
+    const std::string flag = "-arch=compute_" + target.substr(3);
+    const char *options[] = {flag.c_str()};
+    void *program = nullptr;
+    call("nvvmCreateProgram", &program);
+    call("nvvmAddModuleToProgram", program, ir.data(), ir.size(), "kernel");
+    if (ir.find("__nv_") != std::string::npos)
+      call("nvvmLazyAddModuleToProgram", program, math.data(), math.size(), "libdevice");
+    std::string ptx;
+    if (std::size_t size = 0; call("nvvmCompileProgram", program, 1, &options[0]) == 0 &&
+                              call("nvvmGetCompiledResultSize", program, &size) == 0) {
+      ptx.resize(size - 1);
+      call("nvvmGetCompiledResult", program, ptx.data());
+    }
+    call("nvvmDestroyProgram", &program);
+    return ptx;
+  }
+
+private:
+  template <typename... Arguments> int call(const char *name, Arguments... arguments) const {
+    return reinterpret_cast<int (*)(Arguments...)>(dlsym(library, name))(arguments...);
+  }
+
+  void *library = nullptr;
+  const std::string math = Source::fromFile(libdevice()).bytes;
+};
+
+/// Clang 22's IR without what the LLVM inside libNVVM does not know.
+std::string forOlderLlvm(const std::string &ir) {
+  const std::regex newer(R"re( captures\([^)]*\)| nocreateundeforpoison| "target-(cpu|features)"="[^"]*")re");
+  std::istringstream lines(ir);
+  std::string older = "target datalayout = \"e-p:64:64:64-i1:8:8-i8:8:8-i16:16:16-i32:32:32-i64:64:64-i128:128:128-"
+                      "f32:32:32-f64:64:64-v16:16:16-v32:32:32-v64:64:64-v128:128:128-n16:32:64\"\n";
+  for (std::string line; std::getline(lines, line);)
+    if (line.find("@llvm.lifetime.") == std::string::npos && !line.starts_with("target datalayout"))
+      older += std::regex_replace(line, newer, "") + "\n";
+  return older + "!nvvmir.version = !{!9999}\n!9999 = !{i32 2, i32 0}\n";
+}
+
+void raceNvvm(Report &report, const Nvvm &nvvm, const std::string &set, const std::vector<Job> &jobs) {
+  std::vector<double> ratios;
+  for (const Job &job : jobs) {
+    const std::string row = "warm/" + job.source.name;
+    std::string ours, theirs = nvvm.compile(job.source.bytes, job.target);
+    if (theirs.empty()) {
+      Report::skip(row, "libNVVM does not read it");
+      continue;
+    }
+    const auto times = race(report.quick ? 3 : 21, {[&] { ours = compile(job).code; },
+                                                    [&] { theirs = nvvm.compile(job.source.bytes, job.target); }});
+    checkAssembles(ours, job.target);
+    report.add(row + "/gridkiln", "ms", times[0]);
+    report.add(row + "/libnvvm", "ms", times[1]);
+    ratios.push_back(times[1] / times[0]);
+  }
+  if (!ratios.empty()) report.add("warm/speedup over libnvvm, " + set, "x", geometricMean(ratios));
+}
+
+} // namespace
+
+void measureProcesses(Report &report) {
+  if (!std::filesystem::exists(llvmTool("llc")))
+    return Report::skip("whole processes", "LLVM's tools are not installed");
+  std::vector<double> ratios;
+  for (const std::string &name : coreKernels) {
+    const std::string file = kernelFile(name + ".ll");
+    std::string ours;
+    const auto times =
+        race(report.quick ? 3 : 21,
+             {[&] {
+                ours = runPipeline({{installed("bin/gridkiln"), "compile", file, "-t", "sm_90", "--no-cache"}}).output;
+              },
+              [&] {
+                runPipeline({{llvmTool("llvm-link"), file, "--only-needed", libdevice(), "--suppress-warnings"},
+                             {llvmTool("opt"), "-O3", "-mcpu=sm_90"},
+                             {llvmTool("llc"), "-mcpu=sm_90", "-mattr=+ptx88"}});
+              }});
+    checkAssembles(ours, "sm_90");
+    report.add("process/" + name + "/gridkiln", "ms", times[0]);
+    report.add("process/" + name + "/llvm", "ms", times[1]);
+    ratios.push_back(times[1] / times[0]);
+  }
+  report.add("process/speedup over llvm-link | opt -O3 | llc", "x", geometricMean(ratios));
+}
+
+void measureWarmCalls(Report &report) {
+  const Nvvm nvvm;
+  if (!nvvm.isPresent()) return Report::skip("warm calls", "the toolkit has no libNVVM");
+  std::vector<Job> numba, clang;
+  for (const std::string name : {"numba_block_sum", "numba_gather_checked", "numba_saxpy", "numba_wave"})
+    numba.push_back({.source = {name, Source::fromFile(kernelFile(name + "_ptx.ll")).bytes}, .target = "sm_90"});
+  // Below compute_100, libNVVM reads only LLVM 7's IR.
+  for (const std::string &name : coreKernels)
+    clang.push_back(
+        {.source = {name, forOlderLlvm(Source::fromFile(kernelFile(name + ".ll")).bytes)}, .target = "sm_100"});
+  raceNvvm(report, nvvm, "Numba's IR", numba);
+  raceNvvm(report, nvvm, "Clang's IR", clang);
+}
+
+void measureThreads(Report &report) {
+  std::vector<Job> jobs;
+  std::vector<Artifact> expected;
+  for (const std::string &name : coreKernels) {
+    jobs.push_back({.source = Source::fromFile(kernelFile(name + ".ll")), .target = "sm_90"});
+    expected.push_back(compile(jobs.back()));
+  }
+  const auto onThreads = [&](int count) {
+    std::vector<std::future<void>> threads(count);
+    for (auto &thread : threads)
+      thread = std::async(std::launch::async, [&] {
+        for (std::size_t i = 0; i < 2 * jobs.size(); ++i)
+          if (compile(jobs[i % jobs.size()]) != expected[i % jobs.size()])
+            throw std::runtime_error("a job's result changed");
+      });
+    for (auto &thread : threads) thread.get();
+  };
+  const auto times = race(report.quick ? 1 : 9, {[&] { onThreads(1); }, [&] { onThreads(2); }});
+  report.add("threads/jobs on two threads over one", "x", 2 * times[0] / times[1]);
+}
+
+} // namespace gridkiln::bench

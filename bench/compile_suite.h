@@ -1,0 +1,23 @@
+#pragma once
+
+#include "gridkiln/compiler.h"
+#include "harness.h"
+
+namespace gridkiln::bench {
+
+/// The kernels that are stored as IR as well as CUDA C++. The headline figures are over these.
+inline const std::vector<std::string> coreKernels = {"blackscholes", "flux",   "histogram", "matmul",
+                                                     "nbody",        "reduce", "saxpy"};
+
+inline std::filesystem::path kernelFile(const std::string &name) { return installed("share/gridkiln/kernels") / name; }
+inline std::string llvmTool(const std::string &name) { return LLVM_TOOLS "/" + name; }
+inline std::string libdevice() { return cudaHome() / "nvvm/libdevice/libdevice.10.bc"; }
+
+void measureMemory(Report &report);
+void measureProcesses(Report &report);
+void measureWarmCalls(Report &report);
+void measureThreads(Report &report);
+void measureScaling(Report &report);
+void measureQuality(Report &report);
+
+} // namespace gridkiln::bench

@@ -1,0 +1,31 @@
+#include "harness.h"
+#include "support/files.h"
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+int main(int argc, char **argv) {
+  using namespace gridkiln::bench;
+  const std::map<std::string, void (*)(Report &)> suites = {{"compile", compileSuite}};
+
+  CLI::App app("Measures Gridkiln beside its peers.", "gridkiln-bench");
+  std::string suite, jsonPath;
+  bool quick = false;
+  app.add_option("--suite", suite)->required()->check(CLI::IsMember(suites));
+  app.add_flag("--quick", quick, "Fewer rounds and kernels: ends within 45 seconds");
+  app.add_option("--json", jsonPath, "Also write the figures here, as github-action-benchmark reads them");
+  try {
+    app.parse(argc, argv);
+    Report report(quick);
+    suites.at(suite)(report);
+    auto json = nlohmann::ordered_json::array();
+    for (const Figure &figure : report.figures)
+      json.push_back({{"name", figure.name}, {"unit", figure.unit}, {"value", figure.value}});
+    if (!jsonPath.empty()) gridkiln::support::writeFile(jsonPath, json.dump(2) + "\n");
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  } catch (const std::exception &error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
