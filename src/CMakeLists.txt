@@ -7,7 +7,7 @@ add_library(gridkiln-runtime-objects OBJECT ${runtime_sources})
 target_include_directories(gridkiln-runtime-objects INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gridkiln-runtime-objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
-file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS compiler/*.cpp targets/*.cpp jit/*.cpp)
+file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS compiler/*.cpp targets/*.cpp jit/*.cpp frontend/absent.cpp)
 add_library(gridkiln-compiler-objects OBJECT ${compiler_sources})
 target_link_libraries(gridkiln-compiler-objects PRIVATE gridkiln-llvm-headers)
 target_precompile_headers(gridkiln-compiler-objects PRIVATE

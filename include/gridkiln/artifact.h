@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,9 @@ enum class Format {
   Llvm,     ///< The final IR, as text.
   Assembly, ///< PTX, or the target's own assembly text.
   Object,   ///< A cubin, or the target's own loadable binary.
+  /// The source as bitcode, neither linked nor optimized, with all of its kernels. A job that takes it as its source
+  /// skips the front end. Such an artifact lists no kernels or globals.
+  SourceIr,
 };
 
 enum class ParameterKind { Integer, Float, Pointer, Aggregate };
@@ -84,6 +88,8 @@ struct Artifact {
   /// A loader launches it once, with one thread, before any other kernel.
   std::string initializer = {};
   std::vector<Diagnostic> warnings = {};
+  /// For each of the job's name expressions, the `name` of its kernel or global.
+  std::map<std::string, std::string> loweredNames = {};
   /// The code launches kernels. PTX that does so must be linked with NVIDIA's device runtime; a cubin already is.
   bool launchesKernels = false;
 

@@ -11,10 +11,16 @@
 
 namespace gridkiln {
 
-/// LLVM IR, as text or bitcode.
+enum class Language {
+  ByName, ///< CUDA C++ if the name ends in `.cu` or `.cuh`, else LLVM IR.
+  Llvm,   ///< As text or bitcode.
+  Cuda,
+};
+
 struct Source {
-  std::string name = {}; ///< For messages.
+  std::string name = {}; ///< For messages. `#include "file"` looks in its folder first.
   std::string bytes = {};
+  Language language = Language::ByName;
 
   GRIDKILN_API static Source fromFile(const std::filesystem::path &path);
 };
@@ -48,6 +54,22 @@ struct Options {
   bool reportFaults = false;
 };
 
+/// How CUDA C++ is read. IR ignores all of it.
+struct CudaOptions {
+  std::vector<std::string> defines = {}; ///< `NAME` or `NAME=VALUE`.
+  std::vector<std::filesystem::path> includeFolders = {};
+  /// Headers that are not files. `#include` finds each by its name, before it looks in `includeFolders`.
+  std::vector<Source> headers = {};
+  int standard = 17; ///< Of C++: 11, 14, 17, 20 or 23.
+  /// Functions and variables to instantiate and keep, such as `reduce<float, 256>` or `&table`.
+  /// `Artifact::loweredNames` tells what each became.
+  std::vector<std::string> nameExpressions = {};
+  /// Functions and variables with no execution space are the device's, as with NVRTC's `-default-device`.
+  bool defaultDevice = false;
+  /// Off is nvcc's `-fmad=false`.
+  bool fuseMultiplyAdd = true;
+};
+
 /// The caller's part in a compile. Hooks run on the calling thread; an exception from one fails the job.
 struct Hooks {
   /// Supplies a module that defines the function `name`, or nothing. Asked once for each function that is still
@@ -64,10 +86,12 @@ struct Job {
   /// One of `targets()`. Empty takes the one that the IR names, else `sm_75`.
   std::string target = {};
   /// The one function to compile, marked as a kernel or not. Empty compiles every kernel.
+  /// A symbol, a C++ name, or for CUDA C++ a name expression such as `reduce<float, 256>`.
   std::string kernel = {};
   /// Searched for what the source leaves undefined; only what is needed is linked.
   std::vector<Source> libraries = {};
   Options options = {};
+  CudaOptions cuda = {};
   Hooks hooks = {};
   /// Whether to look in the cache, and keep the result there. `GRIDKILN_NO_CACHE=1` turns it off for every job.
   bool cache = true;

@@ -8,7 +8,8 @@
 
 namespace gridkiln {
 
-enum class Severity { Warning, Error };
+/// A note explains the warning or error before it.
+enum class Severity { Warning, Error, Note };
 
 /// Lines and columns count from 1; 0 means unknown.
 struct SourceLocation {

@@ -8,6 +8,11 @@
 
 namespace gridkiln::compiler {
 
+class Compilation;
+
+/// Turns one of the job's CUDA C++ sources into a verified module in the compilation's context, or throws `Error`.
+using FrontEnd = std::unique_ptr<llvm::Module> (*)(Compilation &compilation, const Source &source, DebugInfo level);
+
 /// All the state of one job. Nothing in it outlives the job but the artifact.
 class Compilation {
 public:
@@ -15,6 +20,7 @@ public:
 
   const Job &job;
   const PassCallback callerPasses;
+  FrontEnd frontEnd = nullptr;
   /// The job's options, with what they and the module's flags imply filled in.
   Options options;
   /// Keep the source's line information, or make it up from the IR's text, so that findings can be located.

@@ -120,6 +120,8 @@ std::string Diagnostics::sourceText(const std::string &file) const {
   if (file == job.source.name) return job.source.bytes;
   for (const Source &library : job.libraries)
     if (file == library.name) return library.bytes;
+  for (const Source &header : job.cuda.headers)
+    if (file == header.name) return header.bytes;
   for (const fs::path &path : {fs::path(file), fs::path(job.source.name).parent_path() / file}) {
     std::error_code notRegular;
     if (fs::file_size(path, notRegular) > maxSourceBytes) continue;

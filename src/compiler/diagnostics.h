@@ -26,6 +26,11 @@ public:
   void error(const llvm::Twine &message, const llvm::Twine &hint = "");
   void warning(const llvm::Twine &message, const llvm::Twine &hint = "");
 
+  /// A front end's warnings and notes, which come with their places.
+  void adopt(const std::vector<Diagnostic> &warnings) {
+    findings.insert(findings.end(), warnings.begin(), warnings.end());
+  }
+
   bool hasErrors() const { return errorCount != 0; }
   /// Whether an error was about a place in the IR, so that line information would improve it.
   bool hasPlacedErrors() const { return placedErrorCount != 0; }

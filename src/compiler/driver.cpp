@@ -1,6 +1,6 @@
 #include "compiler/driver.h"
 
-#include "compiler/compilation.h"
+#include "compiler/load.h"
 #include "compiler/stages.h"
 #include "support/crash_guard.h"
 
@@ -60,12 +60,14 @@ struct Outcome {
   bool placedErrors = false;
 };
 
-Outcome attempt(const Job &job, ArrayRef<TargetFamily> families, const PassCallback &callerPasses, bool locating) {
+Outcome attempt(const Job &job, ArrayRef<TargetFamily> families, FrontEnd frontEnd, const PassCallback &callerPasses,
+                bool locating) {
   Outcome outcome;
   const char *stage = "";
   const Trace trace(job);
   const std::optional<std::string> crash = support::runGuarded(stackBytesFor(job), [&] {
     Compilation compilation(job, callerPasses);
+    compilation.frontEnd = frontEnd;
     compilation.locating = locating;
     runStages(compilation, families, stage);
     const Diagnostics &diagnostics = compilation.diagnostics;
@@ -73,7 +75,7 @@ Outcome attempt(const Job &job, ArrayRef<TargetFamily> families, const PassCallb
     (diagnostics.hasErrors() ? outcome.errors : outcome.artifact.warnings) = diagnostics.all();
     outcome.placedErrors = diagnostics.hasPlacedErrors();
   });
-  if (crash && StringRef(stage) == "load")
+  if (crash && StringRef(stage) == "load" && !isCuda(job.source))
     throw Error(ErrorKind::Input, "the file is damaged: reading it stopped LLVM (" + *crash + ")", {job.source.name});
   if (crash)
     throw Error(ErrorKind::Internal,
@@ -85,7 +87,7 @@ Outcome attempt(const Job &job, ArrayRef<TargetFamily> families, const PassCallb
 
 } // namespace
 
-Artifact runJob(const Job &job, ArrayRef<TargetFamily> families, const PassCallback &callerPasses) {
+Artifact runJob(const Job &job, ArrayRef<TargetFamily> families, FrontEnd frontEnd, const PassCallback &callerPasses) {
   installFatalErrorHandlers();
   if (job.options.optimizationLevel < 0 || job.options.optimizationLevel > 3)
     throw Error(ErrorKind::Usage, "the optimization level must be 0, 1, 2 or 3");
@@ -102,13 +104,13 @@ Artifact runJob(const Job &job, ArrayRef<TargetFamily> families, const PassCallb
   }
 
   try {
-    Outcome first = attempt(remembering ? *remembering : job, families, callerPasses, /*locating=*/false);
+    Outcome first = attempt(remembering ? *remembering : job, families, frontEnd, callerPasses, /*locating=*/false);
     if (first.errors.empty()) return std::move(first.artifact);
     // Line information slows every stage, so only a job that has failed pays for it.
     if (first.placedErrors) {
       Job again = remembering ? *remembering : job;
       again.hooks = {.resolve = again.hooks.resolve};
-      Outcome second = attempt(again, families, callerPasses, /*locating=*/true);
+      Outcome second = attempt(again, families, frontEnd, callerPasses, /*locating=*/true);
       if (!second.errors.empty()) first = std::move(second);
     }
     throw Error(ErrorKind::Input, std::move(first.errors));

@@ -63,9 +63,19 @@ void dropForeignFlags(Module &module) {
 
 } // namespace
 
+bool isCuda(const Source &source) {
+  if (source.language != Language::ByName) return source.language == Language::Cuda;
+  return source.name.ends_with(".cu") || source.name.ends_with(".cuh");
+}
+
 std::unique_ptr<Module> readModule(Compilation &compilation, const Source &source) {
   DebugInfo level = compilation.options.debugInfo;
   if (compilation.locating) level = std::max(level, DebugInfo::Lines);
+  if (isCuda(source)) {
+    std::unique_ptr<Module> module = compilation.frontEnd(compilation, source, level);
+    if (level != DebugInfo::None) setDebugLevel(*module, level);
+    return module;
+  }
   AsmParserContext positions;
   std::unique_ptr<Module> module = parse(source, compilation.context, compilation.target->machine().createDataLayout(),
                                          level == DebugInfo::None ? nullptr : &positions);

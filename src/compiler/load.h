@@ -4,6 +4,8 @@
 
 namespace gridkiln::compiler {
 
+bool isCuda(const Source &source);
+
 /// Parses and verifies one of the job's sources, and keeps or makes the line information that the job needs.
 std::unique_ptr<llvm::Module> readModule(Compilation &compilation, const Source &source);
 

@@ -122,7 +122,10 @@ void selectKernels(Compilation &compilation) {
   const Job &job = compilation.job;
   replaceAliases(module, job.kernel);
   if (!job.kernel.empty()) {
-    Function &chosen = findFunction(module, job);
+    const auto &loweredNames = compilation.artifact.loweredNames;
+    Function *const named =
+        loweredNames.contains(job.kernel) ? module.getFunction(loweredNames.at(job.kernel)) : nullptr;
+    Function &chosen = named && !named->isDeclaration() ? *named : findFunction(module, job);
     for (Function *kernel : kernelsOf(module))
       if (kernel != &chosen) demote(*kernel);
     chosen.setCallingConv(CallingConv::PTX_Kernel);

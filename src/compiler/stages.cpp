@@ -43,6 +43,7 @@ public:
     }
     compilation.module = readModule(compilation, job.source);
     Module &module = *compilation.module;
+    if (job.options.format == Format::SourceIr) return;
     if (job.target.empty())
       for (const Function &function : module)
         if (chooseTarget(function.getFnAttribute("target-cpu").getValueAsString().str())) break;
@@ -138,6 +139,11 @@ void runStages(Compilation &compilation, ArrayRef<TargetFamily> families, const 
     if (const auto &observe = compilation.job.hooks.afterStage)
       observe(stage.name, [&] { return printed(*compilation.module); });
     if (compilation.diagnostics.hasErrors()) return;
+    if (compilation.options.format == Format::SourceIr) {
+      compilation.artifact.format = Format::SourceIr;
+      compilation.artifact.code = toSource(*compilation.module).bytes;
+      return;
+    }
   }
   run({"emit", &Stages::emit});
 }

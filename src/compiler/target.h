@@ -24,6 +24,9 @@ public:
   /// Gives every module of the job its triple and layout, and the optimizer its costs.
   virtual llvm::TargetMachine &machine() = 0;
 
+  /// The NVIDIA architecture that CUDA C++ is read for, which sets `__CUDA_ARCH__`.
+  virtual llvm::StringRef cudaArchitecture() const { return "sm_90"; }
+
   /// Whether a device library or the device itself defines this symbol.
   virtual bool provides(llvm::StringRef symbol) const = 0;
 

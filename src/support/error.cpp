@@ -34,7 +34,9 @@ std::string joined(const std::vector<Diagnostic> &diagnostics) {
 
 std::string toString(const Diagnostic &diagnostic) {
   std::string text = diagnostic.location.file.empty() ? "gridkiln" : toString(diagnostic.location);
-  text += diagnostic.severity == Severity::Error ? ": error: " : ": warning: ";
+  text += diagnostic.severity == Severity::Error  ? ": error: "
+          : diagnostic.severity == Severity::Note ? ": note: "
+                                                  : ": warning: ";
   text += diagnostic.message;
   if (!diagnostic.sourceLine.empty()) text += excerpt(diagnostic.sourceLine, diagnostic.location.column);
   for (const Frame &frame : diagnostic.callChain) {

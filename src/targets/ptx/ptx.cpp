@@ -53,6 +53,8 @@ public:
 
   TargetMachine &machine() override { return *targetMachine; }
 
+  StringRef cudaArchitecture() const override { return architecture.name; }
+
   bool provides(StringRef symbol) const override { return ptx::provides(symbol); }
 
   void lower(Compilation &compilation) override {
