@@ -6,6 +6,10 @@ file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS support/*.cpp artifact/*.cpp
 add_library(gridkiln-runtime-objects OBJECT ${runtime_sources})
 target_include_directories(gridkiln-runtime-objects INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gridkiln-runtime-objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+find_path(GRIDKILN_XXHASH_INCLUDE xxhash.h REQUIRED)
+target_include_directories(gridkiln-runtime-objects SYSTEM PRIVATE ${GRIDKILN_XXHASH_INCLUDE})
+# The cache's key has the build id of each file that holds a part of Gridkiln.
+target_link_options(gridkiln-runtime-objects INTERFACE LINKER:--build-id)
 
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS compiler/*.cpp targets/*.cpp jit/*.cpp frontend/absent.cpp)
 add_library(gridkiln-compiler-objects OBJECT ${compiler_sources})
@@ -18,6 +22,7 @@ set(compiler_objects $<TARGET_OBJECTS:gridkiln-compiler-objects> $<TARGET_OBJECT
 
 add_library(gridkiln-runtime SHARED)
 target_link_libraries(gridkiln-runtime PRIVATE gridkiln-runtime-objects)
+target_link_options(gridkiln-runtime INTERFACE LINKER:--build-id)
 
 # The host may have another LLVM loaded, so this one is linked statically and hidden.
 add_library(gridkiln-compiler SHARED ${compiler_objects})

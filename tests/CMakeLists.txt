@@ -6,18 +6,19 @@ find_program(GRIDKILN_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 function(gridkiln_test_program folder)
   set(program gridkiln-${folder}-tests)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(${program} ${sources})
+  add_executable(${program} ${sources} no_cache.cpp)
   target_link_libraries(${program} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main rapidcheck)
   target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
   # Tests spend their time in the library; optimizing them only slows the build.
   target_compile_options(${program} PRIVATE -O0)
   add_test(NAME ${folder} COMMAND ${program} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT GRIDKILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endfunction()
 
 gridkiln_test_program(compiler gridkiln::compiler)
 gridkiln_test_program(legalize)
 gridkiln_test_program(device gridkiln::compiler)
+gridkiln_test_program(cache gridkiln::compiler)
+gridkiln_test_program(bundle gridkiln::runtime)
 
 # The CUDA driver is tested against the toolkit's cuda.h, and against a test double that is built on it.
 find_path(GRIDKILN_CUDA_INCLUDE cuda.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "gridkiln/buffer.h"
+#include "gridkiln/bundle.h"
 #include "gridkiln/device.h"
 #include "gridkiln/module.h"
 #include "gridkiln/stream.h"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "artifact/dependency.h"
 #include "compiler/diagnostics.h"
 #include "compiler/target.h"
 
@@ -28,6 +29,9 @@ public:
 
   Diagnostics diagnostics;
   Artifact artifact;
+  /// Every file that the front end read or looked for. The front end resets it if the result depends on anything else
+  /// outside the job, such as the clock; the job is then not cached.
+  std::optional<std::vector<artifact::Dependency>> dependencies = std::vector<artifact::Dependency>();
   std::unique_ptr<Target> target;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;

@@ -54,8 +54,7 @@ private:
   bool active;
 };
 
-struct Outcome {
-  Artifact artifact;
+struct Outcome : Result {
   std::vector<Diagnostic> errors;
   bool placedErrors = false;
 };
@@ -72,6 +71,7 @@ Outcome attempt(const Job &job, ArrayRef<TargetFamily> families, FrontEnd frontE
     runStages(compilation, families, stage);
     const Diagnostics &diagnostics = compilation.diagnostics;
     outcome.artifact = std::move(compilation.artifact);
+    outcome.dependencies = std::move(compilation.dependencies);
     (diagnostics.hasErrors() ? outcome.errors : outcome.artifact.warnings) = diagnostics.all();
     outcome.placedErrors = diagnostics.hasPlacedErrors();
   });
@@ -87,7 +87,7 @@ Outcome attempt(const Job &job, ArrayRef<TargetFamily> families, FrontEnd frontE
 
 } // namespace
 
-Artifact runJob(const Job &job, ArrayRef<TargetFamily> families, FrontEnd frontEnd, const PassCallback &callerPasses) {
+Result runJob(const Job &job, ArrayRef<TargetFamily> families, FrontEnd frontEnd, const PassCallback &callerPasses) {
   installFatalErrorHandlers();
   if (job.options.optimizationLevel < 0 || job.options.optimizationLevel > 3)
     throw Error(ErrorKind::Usage, "the optimization level must be 0, 1, 2 or 3");
@@ -105,7 +105,7 @@ Artifact runJob(const Job &job, ArrayRef<TargetFamily> families, FrontEnd frontE
 
   try {
     Outcome first = attempt(remembering ? *remembering : job, families, frontEnd, callerPasses, /*locating=*/false);
-    if (first.errors.empty()) return std::move(first.artifact);
+    if (first.errors.empty()) return {std::move(first.artifact), std::move(first.dependencies)};
     // Line information slows every stage, so only a job that has failed pays for it.
     if (first.placedErrors) {
       Job again = remembering ? *remembering : job;

@@ -6,8 +6,14 @@
 
 namespace gridkiln::compiler {
 
+struct Result {
+  Artifact artifact;
+  /// As in `Compilation`.
+  std::optional<std::vector<artifact::Dependency>> dependencies;
+};
+
 /// Takes a job through every stage, for the target of one of `families`.
-Artifact runJob(const Job &job, llvm::ArrayRef<TargetFamily> families, FrontEnd frontEnd,
-                const PassCallback &callerPasses);
+Result runJob(const Job &job, llvm::ArrayRef<TargetFamily> families, FrontEnd frontEnd,
+              const PassCallback &callerPasses);
 
 } // namespace gridkiln::compiler

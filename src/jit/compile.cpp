@@ -1,11 +1,23 @@
+#include "artifact/cache.h"
 #include "compiler/driver.h"
 #include "frontend/frontend.h"
+#include "jit/key.h"
 #include "targets/registry.h"
 
 namespace gridkiln {
 
-Artifact compile(const Job &job, const PassCallback &addPasses) {
-  return compiler::runJob(job, targetFamilies(), frontend::readCuda, addPasses);
+Artifact compile(const Job &job, const PassCallback &addPasses) try {
+  const auto run = [&] { return compiler::runJob(job, targetFamilies(), frontend::readCuda, addPasses); };
+  const std::optional<std::string> key =
+      job.cache && artifact::isCacheEnabled() ? jit::cacheKey(job, addPasses) : std::nullopt;
+  if (!key) return run().artifact;
+  return artifact::findOrCompile(*key, [&]() -> artifact::CacheEntry {
+    compiler::Result result = run();
+    if (!result.dependencies) return {.artifact = std::move(result.artifact)};
+    return {jit::cacheKey(job, addPasses).value_or(""), std::move(*result.dependencies), std::move(result.artifact)};
+  });
+} catch (const std::bad_alloc &) {
+  throw Error(ErrorKind::OutOfMemory, "out of memory while compiling", {job.source.name});
 }
 
 Artifact compile(const Job &job) { return compile(job, nullptr); }

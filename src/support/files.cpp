@@ -14,6 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char *unfinishedPrefix = ".gridkiln-";
+constexpr const char *unfinishedSuffix = ".tmp";
+
 Error failure(const char *action, const fs::path &path, int code) {
   return {ErrorKind::Input, std::string(action) + ": " + std::generic_category().message(code), {path.string()}};
 }
@@ -60,13 +63,17 @@ void writeFile(const fs::path &path, std::string_view bytes) {
   }
   static std::atomic<unsigned> serial;
   const fs::path destination = fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;
-  const fs::path temporary =
-      destination.parent_path() / (".gridkiln-" + std::to_string(getpid()) + "-" + std::to_string(serial++) + ".tmp");
+  const fs::path temporary = destination.parent_path() / (unfinishedPrefix + std::to_string(getpid()) + "-" +
+                                                          std::to_string(serial++) + unfinishedSuffix);
   int code = writeAll(temporary, bytes);
   if (code == 0 && std::rename(temporary.c_str(), destination.c_str()) != 0) code = errno;
   if (code == 0) return;
   fs::remove(temporary, error);
   throw failure("cannot write", path, code);
+}
+
+bool isUnfinishedFile(std::string_view name) {
+  return name.starts_with(unfinishedPrefix) && name.ends_with(unfinishedSuffix);
 }
 
 } // namespace gridkiln::support

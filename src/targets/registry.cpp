@@ -12,6 +12,12 @@ llvm::ArrayRef<compiler::TargetFamily> targetFamilies() {
   return families;
 }
 
+const compiler::TargetFamily *findFamily(const std::string &target) {
+  for (const compiler::TargetFamily &family : targetFamilies())
+    if (llvm::is_contained(family.names(), target)) return &family;
+  return nullptr;
+}
+
 std::vector<std::string> targets() {
   std::vector<std::string> names;
   for (const compiler::TargetFamily &family : targetFamilies()) llvm::append_range(names, family.names());

@@ -17,6 +17,7 @@ config.test_exec_root = str(build / "tests" / "lit")
 
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), lit_config.params["llvm"], os.environ["PATH"]])
 config.environment["GRIDKILN_NO_CACHE"] = "1"
+config.environment["GRIDKILN_CACHE_DIR"] = str(build / "tests" / "cache")
 config.substitutions.append(("%inputs", f'"{here.parent / "inputs"}"'))
 config.substitutions.append(("%expect-status", f'sh "{here / "expect-status"}"'))
 

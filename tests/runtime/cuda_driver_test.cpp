@@ -4,6 +4,8 @@
 #include "gridkiln/jit.h"
 #include "runtime/drivers/cuda/target.h"
 
+#include <utility>
+
 namespace {
 thread_local std::size_t allocationCount = 0;
 } // namespace
@@ -62,7 +64,8 @@ protected:
     device.trimPool();
     EXPECT_EQ(fake.live.size(), 0U) << "driver objects leaked";
     EXPECT_EQ(fake.capturingStreams, 0);
-    EXPECT_EQ(currentContext(), nullptr);
+    cuCtxSetCurrent(nullptr);
+    EXPECT_EQ(currentContext(), nullptr) << "a context was left pushed";
   }
 
   Function sample() const { return Module(device, sampleArtifact()).function(); }
@@ -208,6 +211,55 @@ TEST_F(CudaDriver, RefusesHandlesOfAnotherDevice) {
   EXPECT_NO_THROW(Stream(device).copy(onGpu, onCpu));
 }
 
+TEST_F(CudaDriver, LeavesOnlyTheFirstDevicesContextOnAThreadThatHadNone) {
+  Stream(Device("cuda:2")).synchronize();
+  EXPECT_EQ(currentContext(), nullptr);
+  fake.calls.clear();
+  launch(sample(), {});
+  EXPECT_EQ(fake.calls["cuCtxPushCurrent"], 0);
+  EXPECT_NE(currentContext(), nullptr);
+}
+
+TEST_F(CudaDriver, LoadsTheBestVariantOfABundleThatTheDriverAccepts) {
+  const auto variant = [](const char *target, Format format, const char *code = ".version") {
+    return Artifact{.target = target, .format = format, .code = code, .kernels = {{.name = target}}};
+  };
+  Bundle bundle = {{variant("cpu_v1", Format::Object), variant("sm_75", Format::Assembly),
+                    variant("sm_86", Format::Object), variant("sm_80", Format::Assembly),
+                    variant("sm_90a", Format::Object, "too new"), variant("sm_100", Format::Assembly)}};
+  EXPECT_EQ(bundle.load(device).kernels().front().name, "sm_80");
+  EXPECT_EQ(bundle.load(Device("cuda:2")).kernels().front().name, "sm_100");
+  bundle.variants.push_back(variant("sm_90", Format::Object));
+  EXPECT_EQ(bundle.load(device).kernels().front().name, "sm_90");
+  bundle.variants = {bundle.variants[4], bundle.variants[5]};
+  EXPECT_ERROR(Input, "cuda:0 refused the code for sm_90a", bundle.load(device));
+  EXPECT_ERROR(Input, "no code that runs on cuda:0; it holds sm_90a, sm_100 as text", bundle.load(device));
+}
+
+TEST(CudaTarget, RanksOnlyWhatTheDeviceRuns) {
+  using enum Format;
+  unsigned previous = 0;
+  for (const auto &[target, format] : {std::pair{"sm_75", Assembly},
+                                       {"sm_100", Assembly},
+                                       {"sm_100f", Assembly},
+                                       {"sm_103a", Assembly},
+                                       {"sm_100", Object},
+                                       {"sm_103", Object},
+                                       {"sm_103f", Object},
+                                       {"sm_103a", Object}}) {
+    const unsigned rank = cuda::rankFor(103, target, format).value_or(0);
+    EXPECT_GT(rank, std::exchange(previous, rank)) << target;
+  }
+  for (const auto &[target, format] : {std::pair{"sm_90", Object},
+                                       {"sm_90a", Assembly},
+                                       {"sm_100a", Assembly},
+                                       {"sm_120", Assembly},
+                                       {"sm_103", Llvm},
+                                       {"cpu", Object}})
+    EXPECT_FALSE(cuda::rankFor(103, target, format)) << target;
+  EXPECT_FALSE(cuda::rankFor(120, "sm_100f", Assembly));
+}
+
 TEST_F(CudaDriver, LeavesTheCallersContextCurrent) {
   const ForeignContext other(2);
   launch(sample(), {});
@@ -329,9 +381,9 @@ TEST_F(CudaDriver, AnyFailingCallIsAnErrorThatNamesItAndLeaksNothing) {
   };
   work();
   // Destructors cannot report, and without a context or the end of a capture the double cannot clean up.
-  const std::set<std::string_view> excluded = {"cuCtxGetCurrent",    "cuCtxPopCurrent",         "cuCtxPushCurrent",
-                                               "cuMemFree",          "cuMemFreeHost",           "cuModuleUnload",
-                                               "cuStreamEndCapture", "cuDevicePrimaryCtxRetain"};
+  const std::set<std::string_view> excluded = {
+      "cuCtxGetCurrent", "cuCtxPopCurrent",    "cuCtxPushCurrent",         "cuMemFree",      "cuMemFreeHost",
+      "cuModuleUnload",  "cuStreamEndCapture", "cuDevicePrimaryCtxRetain", "cuCtxSetCurrent"};
   const auto made = fake.calls;
   ASSERT_GT(made.size(), 30U);
   for (const auto &[name, count] : made) {

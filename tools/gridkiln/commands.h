@@ -8,6 +8,8 @@ namespace gridkiln::cli {
 void addCompileCommand(CLI::App &app);
 void addInspectCommand(CLI::App &app);
 void addRunCommand(CLI::App &app);
+void addBundleCommand(CLI::App &app);
+void addCacheCommand(CLI::App &app);
 void addDevicesCommand(CLI::App &app);
 void addTargetsCommand(CLI::App &app);
 

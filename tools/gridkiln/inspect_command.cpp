@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "gridkiln/bundle.h"
 #include "job_options.h"
 
 #include <nlohmann/json.hpp>
@@ -54,7 +55,7 @@ Json toJson(const Kernel &kernel) {
           {"max_registers", bound(kernel.bounds.maxRegisters)}};
 }
 
-void printJson(const Artifact &artifact) {
+Json toJson(const Artifact &artifact) {
   Json report = {{"target", artifact.target},
                  {"kernels", Json::array()},
                  {"globals", Json::array()},
@@ -62,8 +63,10 @@ void printJson(const Artifact &artifact) {
   for (const Kernel &kernel : artifact.kernels) report["kernels"].push_back(toJson(kernel));
   for (const Global &global : artifact.globals)
     report["globals"].push_back({{"name", global.name}, {"symbol", global.symbol}, {"size", global.size}});
-  std::puts(report.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
+  return report;
 }
+
+void printJson(const Json &report) { std::puts(report.dump(2, ' ', false, Json::error_handler_t::replace).c_str()); }
 
 void printText(const Kernel &kernel, const std::string &target) {
   std::printf("kernel %s for %s\n", kernel.name.c_str(), target.c_str());
@@ -80,6 +83,25 @@ void printText(const Kernel &kernel, const std::string &target) {
                 parameter.name.empty() ? "" : "  ", parameter.name.c_str());
 }
 
+void printText(const Artifact &artifact) {
+  for (const Kernel &kernel : artifact.kernels) printText(kernel, artifact.target);
+  for (const Global &global : artifact.globals)
+    std::printf("global %s, %ju bytes\n", global.name.c_str(), std::uintmax_t(global.size));
+}
+
+void printBundle(const Bundle &bundle, bool asJson) {
+  constexpr const char *formats[] = {"llvm", "asm", "obj", "source"};
+  Json variants = Json::array();
+  for (const Artifact &variant : bundle.variants) {
+    const char *const format = formats[int(variant.format)];
+    variants.emplace_back(toJson(variant))["format"] = format;
+    if (asJson) continue;
+    std::printf("variant %s %s, %zu bytes\n", variant.target.c_str(), format, variant.code.size());
+    printText(variant);
+  }
+  if (asJson) printJson({{"variants", variants}});
+}
+
 } // namespace
 
 void addInspectCommand(CLI::App &app) {
@@ -94,12 +116,13 @@ void addInspectCommand(CLI::App &app) {
   arguments->job.addTo(command);
   command.add_flag("--json", arguments->json, "Print JSON");
   command.callback([arguments] {
-    const Artifact artifact = compileForInspection(arguments->job.makeJob());
+    const Job job = arguments->job.makeJob();
+    if (Bundle::isBundle(job.source.bytes))
+      return printBundle(Bundle::fromBytes(job.source.bytes, job.source.name), arguments->json);
+    const Artifact artifact = compileForInspection(job);
     printWarnings(artifact);
-    if (arguments->json) return printJson(artifact);
-    for (const Kernel &kernel : artifact.kernels) printText(kernel, artifact.target);
-    for (const Global &global : artifact.globals)
-      std::printf("global %s, %ju bytes\n", global.name.c_str(), std::uintmax_t(global.size));
+    if (arguments->json) return printJson(toJson(artifact));
+    printText(artifact);
   });
 }
 

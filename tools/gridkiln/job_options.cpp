@@ -47,7 +47,7 @@ void JobOptions::addTo(CLI::App &command) {
   // Build systems pass the same flags for every input.
   command.add_option("-D", "A macro; IR has none, so it ignores this")->type_name("NAME[=VALUE]")->take_all();
   command.add_option("-I", "An include folder; IR has none, so it ignores this")->type_name("DIR")->take_all();
-  command.add_flag("--no-cache")->description("Compile afresh");
+  command.add_flag_callback("--no-cache", [this] { job.cache = false; }, "Neither read nor write the cache");
   command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::Throw);
 }
 

@@ -17,6 +17,8 @@ ExitStatus runCommand(int argc, char **argv) {
   gridkiln::cli::addCompileCommand(app);
   gridkiln::cli::addInspectCommand(app);
   gridkiln::cli::addRunCommand(app);
+  gridkiln::cli::addBundleCommand(app);
+  gridkiln::cli::addCacheCommand(app);
   gridkiln::cli::addDevicesCommand(app);
   gridkiln::cli::addTargetsCommand(app);
   try {

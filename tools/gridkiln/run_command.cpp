@@ -78,6 +78,11 @@ void launch(const Function &function, const LaunchConfig &config, std::span<RunA
   }
 }
 
+Module load(Device device, Job job) {
+  if (Bundle::isBundle(job.source.bytes)) return Bundle::fromBytes(job.source.bytes, job.source.name).load(device);
+  return compileAndLoad(device, std::move(job));
+}
+
 void run(const RunOptions &options) {
   const LaunchConfig config = {.grid = parseShape("--grid", options.grid),
                                .block = parseShape("--block", options.block),
@@ -98,15 +103,18 @@ void run(const RunOptions &options) {
   arguments.reserve(options.arguments.size());
   for (const std::string &text : options.arguments) arguments.emplace_back(arguments.size(), text, device);
 
-  const Module module = compileAndLoad(device, options.job.makeJob());
+  Job job = options.job.makeJob();
+  // A bundle has all of its kernels; a compile leaves only the one that was named.
+  const std::string kernel = Bundle::isBundle(job.source.bytes) ? job.kernel : "";
+  const Module module = load(device, std::move(job));
   for (const Diagnostic &warning : module.warnings()) std::fprintf(stderr, "%s\n", toString(warning).c_str());
-  if (module.kernels().size() > 1) {
+  if (kernel.empty() && module.kernels().size() > 1) {
     std::string names;
-    for (const Kernel &kernel : module.kernels()) names += (names.empty() ? "" : ", ") + kernel.name;
+    for (const Kernel &each : module.kernels()) names += (names.empty() ? "" : ", ") + each.name;
     throw Error(ErrorKind::Usage, "there are several kernels; choose one with -k: " + names);
   }
 
-  launch(module.function(), config, arguments, repeat);
+  launch(module.function(kernel), config, arguments, repeat);
   for (const auto &[index, path] : saves) arguments[index].save(path);
   for (const std::size_t index : prints) arguments[index].print(stdout);
 }

@@ -77,6 +77,8 @@ public:
   /// Null when it does not fit. The size is not zero.
   virtual std::shared_ptr<void> allocate(std::size_t bytes, Memory memory) = 0;
   virtual std::uint64_t availableBytes() = 0;
+  /// How well code for this target and format suits the device, the higher the better; nothing if it cannot run here.
+  virtual std::optional<unsigned> rank(const Artifact &artifact) const = 0;
   virtual std::unique_ptr<Module> load(const Artifact &artifact) = 0;
   virtual std::shared_ptr<Stream> createStream() = 0;
   virtual std::shared_ptr<Stream> createDefaultStream() { return createStream(); }

@@ -14,7 +14,7 @@
 #include "compiler/passes/remove_host_features.h"
 #include "compiler/passes/resolve_aliases.h"
 #include "compiler/passes/rewrite.h"
-#include "runtime/drivers/cpu/abi.h"
+#include "runtime/drivers/cpu/targets.h"
 #include "targets/cpu/builtins.h"
 #include "targets/cpu/image_writer.h"
 #include "targets/cpu/passes/entries.h"
@@ -40,14 +40,14 @@ namespace {
 /// What `__nvvm_reflect` says: the first architecture with clusters.
 constexpr unsigned reflectedArchitecture = 900;
 
-std::unique_ptr<TargetMachine> createMachine(int level) {
+std::unique_ptr<TargetMachine> createMachine(std::uint32_t processorLevel, int level) {
   static std::once_flag once;
   std::call_once(once, [] {
     InitializeNativeTarget();
     InitializeNativeTargetAsmPrinter();
   });
   const Triple triple("x86_64-unknown-linux-gnu");
-  const std::string processor = processorLevel() == 1 ? "x86-64" : "x86-64-v" + std::to_string(processorLevel());
+  const std::string processor = processorLevel == 1 ? "x86-64" : "x86-64-v" + std::to_string(processorLevel);
   std::string unused;
   return std::unique_ptr<TargetMachine>(
       TargetRegistry::lookupTarget(triple, unused)
@@ -107,7 +107,8 @@ void bindToRuntime(Module &module) {
 
 class CpuTarget final : public compiler::Target {
 public:
-  explicit CpuTarget(const Options &options) : targetMachine(createMachine(options.optimizationLevel)) {}
+  CpuTarget(std::uint32_t level, const Options &options)
+      : level(level), targetMachine(createMachine(level, options.optimizationLevel)) {}
 
   TargetMachine &machine() override { return *targetMachine; }
 
@@ -167,21 +168,30 @@ public:
                            ? generateCode(compilation, *targetMachine, type)
                            : generateCodeWithLlc(compilation, *targetMachine, type, {"-relocation-model=pic"});
     if (options.format == Format::Object && !compilation.diagnostics.hasErrors())
-      code = makeImage(std::move(code), processorLevel(), withLines);
+      code = makeImage(std::move(code), level, withLines);
     compilation.artifact.code = std::move(code);
   }
 
 private:
+  const std::uint32_t level;
   std::unique_ptr<TargetMachine> targetMachine;
 };
+
+/// A bundle must not depend on the machine that made it.
+std::vector<Variant> variantsOf(const std::string &name) {
+  if (name != "cpu") return {{name, Format::Object}};
+  return {{"cpu_v1", Format::Object}, {"cpu_v3", Format::Object}};
+}
 
 } // namespace
 
 TargetFamily family() {
-  return {.names = [] { return std::vector<std::string>{"cpu"}; },
-          .create = [](const std::string &, const Options &options) -> std::unique_ptr<compiler::Target> {
-            return std::make_unique<CpuTarget>(options);
-          }};
+  return {.names = [] { return std::vector<std::string>(targetNames.begin(), targetNames.end()); },
+          .create = [](const std::string &name, const Options &options) -> std::unique_ptr<compiler::Target> {
+            return std::make_unique<CpuTarget>(*levelOf(name), options);
+          },
+          .environment = [] { return Environment{.facts = std::to_string(processorLevel())}; },
+          .variants = variantsOf};
 }
 
 } // namespace gridkiln::cpu

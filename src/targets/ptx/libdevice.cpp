@@ -16,13 +16,15 @@ using namespace llvm;
 namespace gridkiln::ptx {
 namespace {
 
-/// Mapped once for the process.
+/// Mapped once for the process, and again if it is replaced.
 MemoryBufferRef libdeviceBitcode() {
   static std::mutex mutex;
-  static std::map<std::filesystem::path, std::unique_ptr<MemoryBuffer>> files;
+  static std::map<std::pair<std::filesystem::path, std::filesystem::file_time_type>, std::unique_ptr<MemoryBuffer>>
+      files;
   const std::filesystem::path path = requireLibdevice();
+  std::error_code ignored;
   const std::scoped_lock lock(mutex);
-  std::unique_ptr<MemoryBuffer> &file = files[path];
+  std::unique_ptr<MemoryBuffer> &file = files[{path, std::filesystem::last_write_time(path, ignored)}];
   if (!file) {
     auto opened = MemoryBuffer::getFile(path.string(), /*IsText=*/false, /*RequiresNullTerminator=*/false);
     if (!opened) throw Error(ErrorKind::Unavailable, "cannot read: " + opened.getError().message(), {path.string()});

@@ -10,6 +10,7 @@
 #include "targets/ptx/passes/bound_indices.h"
 #include "targets/ptx/passes/kernel_parameters.h"
 #include "targets/ptx/passes/lift_shared_declarations.h"
+#include "targets/ptx/toolkit.h"
 #include "targets/ptx/version.h"
 
 #include <llvm/MC/TargetRegistry.h>
@@ -113,7 +114,12 @@ compiler::TargetFamily family() {
               },
           .create = [](const std::string &name, const Options &options) -> std::unique_ptr<compiler::Target> {
             return std::make_unique<PtxTarget>(*std::ranges::find(architectures(), name, &Architecture::name), options);
-          }};
+          },
+          .environment = [] { return compiler::Environment{.files = toolkitFiles()}; },
+          .variants =
+              [](const std::string &name) {
+                return std::vector<compiler::Variant>{{name, Format::Assembly}, {name, Format::Object}};
+              }};
 }
 
 } // namespace gridkiln::ptx

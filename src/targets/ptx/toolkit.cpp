@@ -11,6 +11,9 @@ namespace fs = std::filesystem;
 namespace gridkiln::ptx {
 namespace {
 
+constexpr const char *ptxasFile = "bin/ptxas";
+constexpr const char *libdeviceFile = "nvvm/libdevice/libdevice.10.bc";
+
 std::optional<fs::path> variable(const char *name) {
   const char *const value = std::getenv(name);
   return value && *value ? std::optional<fs::path>(value) : std::nullopt;
@@ -41,12 +44,19 @@ fs::path require(const char *file, const std::string &need, const std::string &p
 
 } // namespace
 
-std::optional<fs::path> findPtxas() { return findInToolkit("bin/ptxas"); }
+std::optional<fs::path> findPtxas() { return findInToolkit(ptxasFile); }
 
-fs::path requirePtxas() { return require("bin/ptxas", "assembling PTX needs ptxas", "cuda-nvcc-tools"); }
+std::vector<fs::path> toolkitFiles() {
+  std::vector<fs::path> files;
+  for (const char *file : {ptxasFile, libdeviceFile})
+    if (auto found = findInToolkit(file)) files.push_back(std::move(*found));
+  return files;
+}
+
+fs::path requirePtxas() { return require(ptxasFile, "assembling PTX needs ptxas", "cuda-nvcc-tools"); }
 
 fs::path requireLibdevice() {
-  return require("nvvm/libdevice/libdevice.10.bc", "the kernel's math functions need libdevice", "cuda-nvvm-tools");
+  return require(libdeviceFile, "the kernel's math functions need libdevice", "cuda-nvvm-tools");
 }
 
 } // namespace gridkiln::ptx

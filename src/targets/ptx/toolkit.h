@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <vector>
 
 namespace gridkiln::ptx {
 
@@ -9,6 +10,9 @@ namespace gridkiln::ptx {
 // environment, the folder above a `ptxas` on the `PATH`, `/usr/local/cuda`, `/opt/cuda` and `/usr/lib/cuda`.
 
 std::optional<std::filesystem::path> findPtxas();
+
+/// Every file that a job could use now, for the cache's key.
+std::vector<std::filesystem::path> toolkitFiles();
 
 /// These throw an `Unavailable` error that says what to install.
 std::filesystem::path requirePtxas();

@@ -152,6 +152,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice dev
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) ANYWHERE(*context = &primaryContexts[device])
 CUresult cuCtxGetCurrent(CUcontext *context) ANYWHERE(*context = contextStack.empty() ? nullptr : contextStack.back())
+CUresult cuCtxSetCurrent(CUcontext context)
+    ANYWHERE(if (!contextStack.empty()) contextStack.pop_back(); if (context) contextStack.push_back(context))
 CUresult cuCtxPushCurrent(CUcontext context) ANYWHERE(contextStack.push_back(context))
 CUresult cuCtxPopCurrent(CUcontext *context) IN_CONTEXT(*context = contextStack.back(); contextStack.pop_back())
 CUresult cuCtxSynchronize()

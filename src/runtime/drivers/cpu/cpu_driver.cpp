@@ -1,6 +1,7 @@
 // The CPU as a device. Its limits are those of a recent GPU, so a launch that works there works here.
 #include "runtime/drivers/cpu/cpu_driver_memory.h"
 #include "runtime/drivers/cpu/cpu_driver_queue.h"
+#include "runtime/drivers/cpu/targets.h"
 #include "runtime/drivers/driver.h"
 
 #include <algorithm>
@@ -140,8 +141,13 @@ public:
   std::shared_ptr<void> allocate(std::size_t bytes, Memory) override { return memory.allocate(bytes); }
   std::uint64_t availableBytes() override { return memory.availableBytes(); }
 
+  std::optional<unsigned> rank(const Artifact &artifact) const override {
+    const std::optional<unsigned> level = cpu::levelOf(artifact.target);
+    return artifact.format == Format::Object && level <= cpu::processorLevel() ? level : std::nullopt;
+  }
+
   std::unique_ptr<Module> load(const Artifact &artifact) override {
-    if (artifact.target != properties.target)
+    if (!cpu::levelOf(artifact.target))
       throw Error(ErrorKind::Usage, "code for " + artifact.target + " cannot run on cpu");
     if (artifact.format != Format::Object) throw Error(ErrorKind::Usage, "cpu loads only the Object format");
     return std::make_unique<CpuModule>(artifact.code);

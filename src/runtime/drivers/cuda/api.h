@@ -25,6 +25,7 @@ struct CUstream_st;
   X(errorNoBinaryForGpu, CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                                                            \
   X(errorInvalidPtx, CUDA_ERROR_INVALID_PTX, 218)                                                                      \
   X(errorUnsupportedPtxVersion, CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)                                               \
+  X(errorInvalidSource, CUDA_ERROR_INVALID_SOURCE, 300)                                                                \
   X(errorNotFound, CUDA_ERROR_NOT_FOUND, 500)                                                                          \
   X(errorNotReady, CUDA_ERROR_NOT_READY, 600)                                                                          \
   X(errorIllegalAddress, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                                              \
@@ -78,6 +79,7 @@ struct CUstream_st;
   X(deviceTotalMem, cuDeviceTotalMem_v2, (std::size_t *, int))                                                         \
   X(primaryCtxRetain, cuDevicePrimaryCtxRetain, (CUctx_st **, int))                                                    \
   X(ctxGetCurrent, cuCtxGetCurrent, (CUctx_st **))                                                                     \
+  X(ctxSetCurrent, cuCtxSetCurrent, (CUctx_st *))                                                                      \
   X(ctxPushCurrent, cuCtxPushCurrent_v2, (CUctx_st *))                                                                 \
   X(ctxPopCurrent, cuCtxPopCurrent_v2, (CUctx_st **))                                                                  \
   X(ctxSynchronize, cuCtxSynchronize, ())                                                                              \

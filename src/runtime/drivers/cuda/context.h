@@ -11,7 +11,7 @@
 namespace gridkiln::cuda {
 
 /// A device's primary context, which every other CUDA library in the process shares. It is retained at first use and
-/// never released or reset. Each call makes it current, and then leaves the thread's context as it was.
+/// never released or reset. Each call makes it current, and then puts back the thread's own context.
 class Context {
 public:
   Context(const Api &api, int device, std::string id) : api(api), id(std::move(id)), device(device) {}
@@ -21,7 +21,8 @@ public:
   Result attempt(const Entry<Result(Parameters...)> &entry, std::type_identity_t<Parameters>... arguments) {
     CUctx_st *ours = handle();
     CUctx_st *current = nullptr;
-    if (api.ctxGetCurrent.call(&current) == success && current == ours) return entry.call(arguments...);
+    if (api.ctxGetCurrent.call(&current) == success && (current == ours || (!current && adoptThread())))
+      return entry.call(arguments...);
     if (const Result pushed = api.ctxPushCurrent.call(ours); pushed != success) return pushed;
     const Result result = entry.call(arguments...);
     api.ctxPopCurrent.call(&current);
@@ -59,6 +60,9 @@ public:
   const std::string id;
 
 private:
+  /// To CUDA's runtime, a thread with no context is on device 0, so that one can stay current unnoticed. It saves each
+  /// later call a push and a pop.
+  bool adoptThread() { return device == 0 && api.ctxSetCurrent.call(handle()) == success; }
   CUctx_st *retain();
   bool noteFault(Result result);
   [[noreturn]] void fail(Result result, const char *symbol);

@@ -15,18 +15,24 @@ void query(const Api &api, const Entry<Result(Parameters...)> &entry, std::type_
     throw Error(ErrorKind::Unavailable, entry.symbol + (" failed: " + describe(api, result)));
 }
 
+std::uint32_t attributeOf(const Api &api, int device, Enum which) {
+  int value = 0;
+  query(api, api.deviceGetAttribute, &value, which, device);
+  return value;
+}
+
+unsigned capabilityOf(const Api &api, int device) {
+  return 10 * attributeOf(api, device, deviceCapabilityMajor) + attributeOf(api, device, deviceCapabilityMinor);
+}
+
 DeviceProperties readProperties(const Api &api, int device, std::string id) {
-  const auto attribute = [&](Enum which) {
-    int value = 0;
-    query(api, api.deviceGetAttribute, &value, which, device);
-    return static_cast<std::uint32_t>(value);
-  };
+  const auto attribute = [&](Enum which) { return attributeOf(api, device, which); };
   char name[256] = {};
   query(api, api.deviceGetName, name, sizeof name - 1, device);
   std::size_t memoryBytes = 0;
   query(api, api.deviceTotalMem, &memoryBytes, device);
 
-  const unsigned capability = 10 * attribute(deviceCapabilityMajor) + attribute(deviceCapabilityMinor);
+  const unsigned capability = capabilityOf(api, device);
   const unsigned ptxVersion = ptxVersionFor(api.version);
   std::string target = targetFor(capability, ptxVersion);
   if (target.empty())
@@ -53,7 +59,8 @@ DeviceProperties readProperties(const Api &api, int device, std::string id) {
 
 class Device final : public driver::Device {
 public:
-  Device(const Api &api, int device, const std::string &id) : api(api), context(api, device, id) {
+  Device(const Api &api, int device, const std::string &id)
+      : api(api), capability(capabilityOf(api, device)), context(api, device, id) {
     properties = readProperties(api, device, id);
   }
 
@@ -76,6 +83,10 @@ public:
     std::size_t total = 0;
     context.call(api.memGetInfo, &available, &total);
     return available;
+  }
+
+  std::optional<unsigned> rank(const Artifact &artifact) const override {
+    return rankFor(capability, artifact.target, artifact.format);
   }
 
   std::unique_ptr<driver::Module> load(const Artifact &artifact) override {
@@ -123,6 +134,7 @@ private:
   }
 
   const Api &api;
+  const unsigned capability;
   Context context;
   /// Waiting for the context, as freeing may, is an error while any stream in it is being captured.
   std::shared_mutex capturing;

@@ -1,5 +1,7 @@
 #include "runtime/drivers/cuda/module.h"
 
+#include <alloca.h>
+
 namespace gridkiln::cuda {
 namespace {
 
@@ -13,7 +15,7 @@ public:
     const Result result =
         context.attempt(context.api.moduleLoadDataEx, &handle, artifact.code.c_str(), 2, options, values);
     if (result == errorInvalidImage || result == errorInvalidPtx || result == errorNoBinaryForGpu ||
-        result == errorUnsupportedPtxVersion)
+        result == errorUnsupportedPtxVersion || result == errorInvalidSource)
       throw Error(ErrorKind::Input,
                   device.id + " refused the code for " + artifact.target + ": " + describe(context.api, result) +
                       (log[0] ? "\n" : "") + log,
@@ -56,7 +58,7 @@ private:
 std::unique_ptr<driver::Module> loadModule(Context &context, const DeviceProperties &device, const Artifact &artifact) {
   if (!artifact.target.starts_with("sm_"))
     throw Error(ErrorKind::Usage, "code for " + artifact.target + " cannot run on " + device.id);
-  if (artifact.format == Format::Llvm)
+  if (artifact.format != Format::Assembly && artifact.format != Format::Object)
     throw Error(ErrorKind::Usage, device.id + " loads only the Assembly and Object formats");
   return std::make_unique<Module>(context, device, artifact);
 }
@@ -100,9 +102,9 @@ void Function::launch(CUstream_st *stream, const LaunchConfig &config, std::span
   allowSharedBytes(config.sharedBytes);
 
   // With a pointer to each parameter, the driver places them as the code expects, whatever their alignment.
-  thread_local std::vector<void *> pointers;
-  pointers.clear();
-  for (const std::uint32_t offset : offsets) pointers.push_back(const_cast<std::byte *>(arguments.data()) + offset);
+  auto **pointers = static_cast<void **>(alloca(offsets.size() * sizeof(void *)));
+  for (std::size_t index = 0; index < offsets.size(); ++index)
+    pointers[index] = const_cast<std::byte *>(arguments.data()) + offsets[index];
 
   LaunchAttribute attributes[2];
   unsigned count = 0;
@@ -115,7 +117,7 @@ void Function::launch(CUstream_st *stream, const LaunchConfig &config, std::span
                              .stream = stream,
                              .attributes = count == 0 ? nullptr : attributes,
                              .attributeCount = count};
-  context.call(context.api.launchKernelEx, &shape, handle, offsets.empty() ? nullptr : pointers.data(), nullptr);
+  context.call(context.api.launchKernelEx, &shape, handle, offsets.empty() ? nullptr : pointers, nullptr);
 }
 
 } // namespace gridkiln::cuda

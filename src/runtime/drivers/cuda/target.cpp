@@ -1,5 +1,6 @@
 #include "runtime/drivers/cuda/target.h"
 
+#include <charconv>
 #include <utility>
 
 namespace gridkiln::cuda {
@@ -19,6 +20,18 @@ std::string targetFor(unsigned capability, unsigned ptxVersion) {
   for (const auto &[target, lowestPtx] : plainTargets)
     if (target <= capability && lowestPtx <= ptxVersion) return "sm_" + std::to_string(target);
   return {};
+}
+
+std::optional<unsigned> rankFor(unsigned capability, std::string_view target, Format format) {
+  if (!target.starts_with("sm_") || (format != Format::Assembly && format != Format::Object)) return std::nullopt;
+  unsigned needed = 0;
+  const std::string_view suffix(std::from_chars(target.begin() + 3, target.end(), needed).ptr, target.end());
+  const bool isCubin = format == Format::Object;
+  // Only plain PTX runs on later generations, and an `a` target runs on no other device at all.
+  const bool sameGeneration = needed / 10 == capability / 10;
+  if (needed > capability || ((isCubin || suffix == "f") && !sameGeneration) || (suffix == "a" && needed != capability))
+    return std::nullopt;
+  return (isCubin ? 1U << 24 : 0) + 4 * needed + (suffix == "a" ? 2 : suffix == "f");
 }
 
 } // namespace gridkiln::cuda

@@ -1,0 +1,18 @@
+#include "artifact/digest.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <cinttypes>
+#include <cstdio>
+
+namespace gridkiln::artifact {
+
+std::string digest(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  char text[digestLength + 1];
+  std::snprintf(text, sizeof text, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+  return text;
+}
+
+} // namespace gridkiln::artifact

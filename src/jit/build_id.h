@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace gridkiln::jit {
+
+/// The linker's hashes of the files that hold this process's compiler, runtime and LLVM. Empty if one has none.
+const std::string &buildId();
+
+} // namespace gridkiln::jit

@@ -1,0 +1,117 @@
+#include "jit/key.h"
+
+#include "artifact/digest.h"
+#include "artifact/fields.h"
+#include "jit/build_id.h"
+#include "targets/registry.h"
+
+#include <llvm/Support/Program.h>
+
+#include <sys/stat.h>
+
+namespace gridkiln {
+
+// Names count: they appear in warnings, line information and fault reports.
+template <>
+inline constexpr std::tuple artifact::fields<Source> = {
+    Field{"name", &Source::name},
+    Field{"bytes", &Source::bytes},
+    Field{"language", &Source::language},
+};
+
+// An option that names a file also needs that file in `environmentOf`.
+template <>
+inline constexpr std::tuple artifact::fields<Options> = {
+    Field{"optimizationLevel", &Options::optimizationLevel},
+    Field{"format", &Options::format},
+    Field{"debugInfo", &Options::debugInfo},
+    Field{"fastMath", &Options::fastMath},
+    Field{"flushDenormals", &Options::flushDenormals},
+    Field{"approximateSqrt", &Options::approximateSqrt},
+    Field{"fuseMultiplyAdd", &Options::fuseMultiplyAdd},
+    Field{"bounds", &Options::bounds},
+    Field{"ptxVersion", &Options::ptxVersion},
+    Field{"llc", &Options::llc},
+    Field{"reportFaults", &Options::reportFaults},
+};
+
+template <>
+inline constexpr std::tuple artifact::fields<CudaOptions> = {
+    Field{"defines", &CudaOptions::defines},
+    Field{"includeFolders", &CudaOptions::includeFolders},
+    Field{"headers", &CudaOptions::headers},
+    Field{"standard", &CudaOptions::standard},
+    Field{"nameExpressions", &CudaOptions::nameExpressions},
+    Field{"defaultDevice", &CudaOptions::defaultDevice},
+    Field{"fuseMultiplyAdd", &CudaOptions::fuseMultiplyAdd},
+};
+
+template <>
+inline constexpr std::tuple artifact::fields<Hooks> = {
+    Field{"resolve", &Hooks::resolve},
+    Field{"afterStage", &Hooks::afterStage},
+    Field{"trace", &Hooks::trace},
+};
+
+template <>
+inline constexpr std::tuple artifact::fields<Job> = {
+    Field{"source", &Job::source},       Field{"target", &Job::target},   Field{"kernel", &Job::kernel},
+    Field{"libraries", &Job::libraries}, Field{"options", &Job::options}, Field{"cuda", &Job::cuda},
+    Field{"hooks", &Job::hooks},         Field{"cache", &Job::cache},     Field{"cacheKey", &Job::cacheKey},
+};
+
+namespace jit {
+namespace {
+
+using artifact::encodeChunk;
+
+bool hasHooks(const Job &job) {
+  bool found = false;
+  artifact::forEachField(job.hooks, [&](std::string_view, const auto &hook) { found |= static_cast<bool>(hook); });
+  return found;
+}
+
+std::optional<compiler::Environment> environmentOf(const Job &job) {
+  compiler::Environment all;
+  // Without a target in the job, the IR may name any.
+  const compiler::TargetFamily *const named = findFamily(job.target);
+  for (const compiler::TargetFamily &family : named ? llvm::ArrayRef(*named) : targetFamilies()) {
+    if (!family.environment) return std::nullopt;
+    const compiler::Environment part = family.environment();
+    llvm::append_range(all.files, part.files);
+    encodeChunk(all.facts, part.facts);
+  }
+  if (!job.options.llc.empty())
+    if (const auto llc = llvm::sys::findProgramByName(job.options.llc.string())) all.files.emplace_back(*llc);
+  return all;
+}
+
+/// Hashing ptxas or llc would take longer than most compiles. No tool can change a file and keep its change time.
+std::array<std::int64_t, 5> identityOf(const std::filesystem::path &file) {
+  struct stat status = {};
+  if (stat(file.c_str(), &status) != 0) return {};
+  return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_mtim.tv_sec, status.st_ctim.tv_sec,
+          status.st_ctim.tv_nsec};
+}
+
+} // namespace
+
+std::optional<std::string> cacheKey(const Job &job, const PassCallback &addPasses) {
+  if ((addPasses || hasHooks(job)) && job.cacheKey.empty()) return std::nullopt;
+  const std::optional<compiler::Environment> environment = environmentOf(job);
+  if (!environment || buildId().empty()) return std::nullopt;
+
+  std::string inputs;
+  encodeChunk(inputs, buildId());
+  encodeChunk(inputs, job);
+  encodeChunk(inputs, addPasses);
+  encodeChunk(inputs, environment->facts);
+  for (const std::filesystem::path &file : environment->files) {
+    encodeChunk(inputs, file);
+    encodeChunk(inputs, identityOf(file));
+  }
+  return artifact::digest(inputs);
+}
+
+} // namespace jit
+} // namespace gridkiln
