@@ -10,7 +10,13 @@ target_compile_definitions(gridkiln PRIVATE GRIDKILN_VERSION="${PROJECT_VERSION}
 target_precompile_headers(gridkiln PRIVATE <CLI/CLI.hpp>)
 # The commands are glue around large header-only libraries.
 target_compile_options(gridkiln PRIVATE -O1)
-# Start-up is a large part of a small compile: leave the loader no relocations and few libraries.
-if(NOT GRIDKILN_SANITIZE)
-  target_link_options(gridkiln PRIVATE -no-pie -static-libstdc++ -static-libgcc)
+# Start-up is a large part of a small compile: leave the loader no relocations and few libraries, and lay the code out
+# so that it can be mapped in 2 MiB pages.
+set_target_properties(gridkiln PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "")
+if(GRIDKILN_SANITIZE)
+  target_compile_definitions(gridkiln PRIVATE GRIDKILN_SANITIZED)
+else()
+  target_link_options(gridkiln PRIVATE -no-pie -static-libstdc++ -static-libgcc
+    LINKER:--strip-debug LINKER:-z,max-page-size=0x200000,-z,separate-code
+    $<$<CXX_COMPILER_ID:Clang>:-fuse-ld=lld> $<$<CXX_COMPILER_ID:Clang>:LINKER:--mmap-output-file>)
 endif()

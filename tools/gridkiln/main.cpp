@@ -10,17 +10,27 @@ using gridkiln::ErrorKind;
 
 enum ExitStatus { Done = 0, Refused = 1, WrongUsage = 2, Faulted = 3 };
 
+struct Command {
+  std::string_view name;
+  void (*add)(CLI::App &);
+};
+
+constexpr Command commands[] = {
+    {"compile", gridkiln::cli::addCompileCommand}, {"inspect", gridkiln::cli::addInspectCommand},
+    {"run", gridkiln::cli::addRunCommand},         {"bundle", gridkiln::cli::addBundleCommand},
+    {"devices", gridkiln::cli::addDevicesCommand}, {"targets", gridkiln::cli::addTargetsCommand},
+    {"cache", gridkiln::cli::addCacheCommand},
+};
+
 ExitStatus runCommand(int argc, char **argv) {
   CLI::App app("Compiles GPU kernels from any language's LLVM IR, and runs them.", "gridkiln");
   app.set_version_flag("--version", "gridkiln " GRIDKILN_VERSION);
   app.require_subcommand(1);
-  gridkiln::cli::addCompileCommand(app);
-  gridkiln::cli::addInspectCommand(app);
-  gridkiln::cli::addRunCommand(app);
-  gridkiln::cli::addBundleCommand(app);
-  gridkiln::cli::addCacheCommand(app);
-  gridkiln::cli::addDevicesCommand(app);
-  gridkiln::cli::addTargetsCommand(app);
+  // Declaring every command's options would add a twentieth to a small compile.
+  const auto isChosen = [&](const Command &command) { return argc > 1 && command.name == argv[1]; };
+  const bool oneChosen = std::ranges::any_of(commands, isChosen);
+  for (const Command &command : commands)
+    if (!oneChosen || isChosen(command)) command.add(app);
   try {
     app.parse(argc, argv);
     return Done;
@@ -48,5 +58,10 @@ int main(int argc, char **argv) {
     std::perror("gridkiln: error: cannot write to standard output");
     status = Refused;
   }
+#ifdef GRIDKILN_SANITIZED
   return status;
+#else
+  // All is written, and LLVM's static destructors are slow.
+  std::_Exit(status);
+#endif
 }
