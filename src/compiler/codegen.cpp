@@ -13,14 +13,32 @@ using namespace llvm;
 namespace gridkiln::compiler {
 namespace {
 
+/// Passes that serve a host's features, which no device has. Scheduling them costs more than a small kernel's ISel.
+constexpr StringLiteral hostPasses[] = {"canon-freeze",
+                                        "mergeicmps",
+                                        "expand-memcmp",
+                                        "gc-lowering",
+                                        "shadow-stack-gc-lowering",
+                                        "replace-with-veclib",
+                                        "partially-inline-libcalls",
+                                        "post-inline-ee-instrument",
+                                        "objc-arc-contract",
+                                        "safe-stack",
+                                        "fixup-statepoint-caller-saved",
+                                        "gc-analysis",
+                                        "fentry-insert",
+                                        "xray-instrumentation",
+                                        "machine-sanmd",
+                                        "stack-frame-layout"};
+
 /// LLVM's own switches for leaving out a pass are global, and so cannot differ between jobs.
 class SelectivePassManager final : public legacy::PassManager {
 public:
   explicit SelectivePassManager(ArrayRef<StringRef> skipped) : skipped(skipped) {}
 
   void add(Pass *pass) override {
-    const PassInfo *const info = skipped.empty() ? nullptr : Pass::lookupPassInfo(pass->getPassID());
-    if (info && is_contained(skipped, info->getPassArgument()))
+    const PassInfo *const info = Pass::lookupPassInfo(pass->getPassID());
+    if (info && (is_contained(skipped, info->getPassArgument()) || is_contained(hostPasses, info->getPassArgument())))
       delete pass;
     else
       PassManager::add(pass);

@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <array>
+
 namespace gridkiln::compiler {
 
 /// A token is a word, a number, a name with its sigil and quotes, a string, or one punctuation mark.
@@ -27,8 +29,7 @@ public:
       at = std::find(at + 1, end, '"');
       at += at != end;
     } else {
-      at = std::find_if(at, end,
-                        [](char c) { return !llvm::isAlnum(c) && c != '_' && c != '.' && c != '$' && c != '-'; });
+      while (at != end && inWord[static_cast<unsigned char>(*at)]) ++at;
       at += at == start;
     }
     return {start, std::size_t(at - start)};
@@ -37,6 +38,13 @@ public:
   llvm::StringRef rest() const { return {at, std::size_t(end - at)}; }
 
 private:
+  static constexpr std::array<bool, 256> inWord = [] {
+    std::array<bool, 256> table = {};
+    for (const char c : std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$-"))
+      table[c] = true;
+    return table;
+  }();
+
   const char *at;
   const char *end;
 };

@@ -9,12 +9,9 @@
 #include "compiler/passes/inline_calls.h"
 #include "compiler/passes/split_pointer_choices.h"
 #include "compiler/passes/unroll_loops.h"
+#include "compiler/passes/widen_copies.h"
 
-#include <llvm/Analysis/AliasAnalysis.h>
-#include <llvm/Analysis/BasicAliasAnalysis.h>
-#include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -45,11 +42,9 @@
 #include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
 #include <llvm/Transforms/Scalar/MemCpyOptimizer.h>
 #include <llvm/Transforms/Scalar/Reassociate.h>
-#include <llvm/Transforms/Scalar/SCCP.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimpleLoopUnswitch.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
-#include <llvm/Transforms/Scalar/TailRecursionElimination.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
@@ -57,11 +52,6 @@ using namespace llvm;
 
 namespace gridkiln::compiler {
 namespace {
-
-bool off(const char *name) {
-  static const char *list = getenv("GK_OFF");
-  return list && is_contained(split(list, ','), name);
-}
 
 /// Runs its passes only on the functions that have something for them, which saves building their analyses.
 class When : public PassInfoMixin<When> {
@@ -78,6 +68,25 @@ public:
 
 private:
   Condition condition;
+  FunctionPassManager passes;
+};
+
+/// Runs the passes that follow only where the first one changed something.
+template <typename First> class IfChanged : public PassInfoMixin<IfChanged<First>> {
+public:
+  template <typename... Passes> explicit IfChanged(First first, Passes... list) : first(std::move(first)) {
+    (passes.addPass(std::move(list)), ...);
+  }
+
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+    PreservedAnalyses preserved = first.run(function, analyses);
+    if (preserved.areAllPreserved()) return preserved;
+    analyses.invalidate(function, preserved);
+    return passes.run(function, analyses);
+  }
+
+private:
+  First first;
   FunctionPassManager passes;
 };
 
@@ -125,8 +134,7 @@ public:
     extend(ExtensionPoint::Start);
     inlineCalls({.simplifyAll = true});
     run(GlobalDCEPass());
-    if (level > 0 && any_of(module.globals(), [](auto &variable) { return variable.hasLocalLinkage(); }) &&
-        !off("globalopt"))
+    if (level > 0 && any_of(module.globals(), [](auto &variable) { return variable.hasLocalLinkage(); }))
       run(GlobalOptPass());
     if (level > 0 && hasCallees())
       run(IPSCCPPass(IPSCCPOptions(false)), DeadArgumentEliminationPass(), inferAttributes());
@@ -134,58 +142,62 @@ public:
   }
 
   void early() {
-    onFunctions(1, "ic1", InstCombinePass());
+    onFunctions(1, InstCombinePass());
     // Library calls stay calls until `vector`: one is easier to hoist or merge than its body, and quicker to optimize.
     linkLibraries({.keepLargeLibraryCalls = true});
-    onFunctions(2, "jt", JumpThreadingPass());
-    onFunctions(2, "cvp", CorrelatedValuePropagationPass());
-    onFunctions(1, "cfg1", SimplifyCFGPass());
-    onFunctions(2, "reassoc", ReassociatePass());
-    onFunctions(3, "aic", AggressiveInstCombinePass(), ConstraintEliminationPass());
+    onFunctions(2, JumpThreadingPass());
+    onFunctions(2, CorrelatedValuePropagationPass());
+    onFunctions(1, SimplifyCFGPass());
+    onFunctions(2, ReassociatePass());
+    onFunctions(3, AggressiveInstCombinePass(), ConstraintEliminationPass());
     extend(ExtensionPoint::Early);
   }
 
   void loop() {
     LoopPassManager hoist, reshape;
     hoist.addPass(LoopRotatePass());
-    if (!off("licm1")) hoist.addPass(LICMPass(LICMOptions()));
-    if (level >= 2 && !off("unswitch")) hoist.addPass(SimpleLoopUnswitchPass(/*NonTrivial=*/level >= 3));
-    if (!off("indvars")) reshape.addPass(IndVarSimplifyPass());
+    hoist.addPass(LICMPass(LICMOptions()));
+    if (level >= 2) hoist.addPass(SimpleLoopUnswitchPass(/*NonTrivial=*/level >= 3));
+    reshape.addPass(IndVarSimplifyPass());
     reshape.addPass(LoopDeletionPass());
-    if (level >= 2) reshape.addPass(PlanFullUnrollPass(level));
-    reshape.addPass(LoopFullUnrollPass(level, /*OnlyWhenForced=*/level < 2));
-    onFunctions(1, "loop",
-                When(hasLoops, createFunctionToLoopPassAdaptor(std::move(hoist), /*UseMemorySSA=*/true),
-                     createFunctionToLoopPassAdaptor(std::move(reshape)), SimplifyCFGPass()));
+    onFunctions(1, When(hasLoops, createFunctionToLoopPassAdaptor(std::move(hoist), /*UseMemorySSA=*/true),
+                        createFunctionToLoopPassAdaptor(std::move(reshape)), SimplifyCFGPass()));
     extend(ExtensionPoint::Loop);
   }
 
+  /// Before unrolling, while the code is small: these passes search memory, and are the dearest per instruction.
   void scalar() {
-    onFunctions(1, "sroa2", When(has<AllocaInst>, sroa()));
-    onFunctions(2, "gvn", GVNPass());
-    onFunctions(2, "memcpyopt", When(has<MemIntrinsic>, MemCpyOptPass()));
-    onFunctions(2, "dse", DSEPass());
-    onFunctions(1, "constants", LowerConstantIntrinsicsPass());
-    onFunctions(1, "adce", ADCEPass());
+    onFunctions(1, When(has<AllocaInst>, sroa()));
+    onFunctions(2, GVNPass());
+    onFunctions(2, When(has<MemIntrinsic>, MemCpyOptPass()));
+    onFunctions(2, DSEPass());
+    onFunctions(1, ADCEPass());
     extend(ExtensionPoint::Scalar);
   }
 
   void vector() {
+    LoopPassManager unroll;
+    if (level >= 2) unroll.addPass(PlanFullUnrollPass(level));
+    unroll.addPass(LoopFullUnrollPass(level, /*OnlyWhenForced=*/level < 2));
+    onFunctions(
+        1, When(hasLoops, IfChanged(createFunctionToLoopPassAdaptor(std::move(unroll)), When(has<AllocaInst>, sroa()),
+                                    EarlyCSEPass(/*UseMemorySSA=*/true), SimplifyCFGPass())));
+    onFunctions(3, GVNPass(), DSEPass());
+    onFunctions(1, LowerConstantIntrinsicsPass());
     inlineCalls({});
-    onFunctions(2, "unroll", When(hasUnrollPragma, LoopUnrollPass(LoopUnrollOptions(level, /*OnlyWhenForced=*/true))));
-    onFunctions(2, "unroll2", When(hasLoops, UnrollLoadLoopsPass()));
-    onFunctions(2, "sroa3", When(has<AllocaInst>, sroa()));
+    onFunctions(2, When(hasUnrollPragma, LoopUnrollPass(LoopUnrollOptions(level, /*OnlyWhenForced=*/true))));
+    onFunctions(2, When(hasLoops, UnrollLoadLoopsPass()));
+    onFunctions(2, When(has<AllocaInst>, sroa()));
     extend(ExtensionPoint::Vector);
   }
 
   void cleanup() {
-    onFunctions(1, "ic2", InstCombinePass());
-    onFunctions(2, "licm2",
-                When(hasLoops, createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true)));
-    onFunctions(2, "divrem", DivRemPairsPass());
-    onFunctions(1, "cfg3", SimplifyCFGPass());
-    onFunctions(0, "align", AlignStackSlotsPass());
-    onFunctions(1, "inferalign", InferAlignmentPass());
+    onFunctions(1, InstCombinePass());
+    onFunctions(2, When(hasLoops, createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true)));
+    onFunctions(2, DivRemPairsPass());
+    onFunctions(1, SimplifyCFGPass());
+    onFunctions(0, AlignStackSlotsPass());
+    onFunctions(1, InferAlignmentPass(), WidenCopiesPass());
     if (level > 0 && hasCallees()) run(inferAttributes());
     run(GlobalDCEPass());
     extend(ExtensionPoint::Cleanup);
@@ -210,8 +222,8 @@ private:
     passes.run(module, moduleAnalyses);
   }
 
-  template <typename... Passes> void onFunctions(int lowestLevel, const char *name, Passes... list) {
-    if (level < lowestLevel || off(name)) return;
+  template <typename... Passes> void onFunctions(int lowestLevel, Passes... list) {
+    if (level < lowestLevel) return;
     FunctionPassManager passes;
     (passes.addPass(std::move(list)), ...);
     for (Function &function : module)

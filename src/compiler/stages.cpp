@@ -68,6 +68,9 @@ public:
     applyMathFlags(module, compilation.options);
     compilation.target->lower(compilation);
     inferConvergent(module);
+    // Naming new values takes a tenth of the optimizer's time, and only a reader of the IR gains from it.
+    compilation.context.setDiscardValueNames(compilation.options.format != Format::Llvm &&
+                                             !compilation.job.hooks.afterStage && !compilation.locating);
     optimizer.emplace(compilation);
   }
 

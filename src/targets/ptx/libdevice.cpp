@@ -5,6 +5,7 @@
 #include "compiler/passes/inline_calls.h"
 #include "targets/ptx/toolkit.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -46,6 +47,10 @@ void markLibdevicePure(Module &module) {
     function.setDoesNotThrow();
     function.setWillReturn();
     function.setNotConvergent();
+    // Its inline PTX needs no version newer than the target's own, wherever it is inlined.
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction); call && call->isInlineAsm())
+        call->addFnAttr(Attribute::get(module.getContext(), compiler::libraryAttribute));
     for (User *user : function.users())
       if (auto *call = dyn_cast<CallBase>(user); call && call->getCalledOperand() == &function)
         call->setNotConvergent();

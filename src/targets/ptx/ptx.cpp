@@ -3,6 +3,7 @@
 #include "compiler/codegen.h"
 #include "compiler/passes/fold_reflect.h"
 #include "targets/ptx/assembler.h"
+#include "targets/ptx/back_end_passes.h"
 #include "targets/ptx/legalize.h"
 #include "targets/ptx/libdevice.h"
 #include "targets/ptx/libraries.h"
@@ -16,7 +17,6 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
 #include <mutex>
 
@@ -86,8 +86,7 @@ public:
     if (const unsigned needed = choosePtxVersion(compilation, architecture); needed != version)
       targetMachine = createMachine(architecture, needed, compilation.options.optimizationLevel);
     prepareForBackEnd(*compilation.module, architecture);
-    SmallVector<StringRef> skipped = {"machine-sink", "loop-reduce"};
-    if (const char *list = getenv("GK_SKIP")) skipped = to_vector(split(list, ','));
+    const SmallVector<StringRef> skipped = passesToSkip(*compilation.module);
     compilation.artifact.code =
         compilation.options.llc.empty()
             ? compiler::generateCode(compilation, *targetMachine, CodeGenFileType::AssemblyFile, skipped)

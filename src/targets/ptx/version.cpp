@@ -4,6 +4,7 @@
 #include "targets/ptx/version.h"
 
 #include "compiler/kernels.h"
+#include "compiler/passes/inline_calls.h"
 #include "targets/ptx/assembler.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -43,7 +44,8 @@ bool mayNeedNewerPtx(const Function &function) {
   }
   const DataLayout &layout = function.getDataLayout();
   return any_of(instructions(function), [&](const Instruction &instruction) {
-    if (const auto *call = dyn_cast<CallBase>(&instruction)) return call->isInlineAsm();
+    if (const auto *call = dyn_cast<CallBase>(&instruction))
+      return call->isInlineAsm() && !call->hasFnAttr(compiler::libraryAttribute);
     Type *const accessed = instruction.isAtomic() ? instruction.getAccessType() : nullptr;
     return accessed && layout.getTypeStoreSize(accessed) > 8;
   });
