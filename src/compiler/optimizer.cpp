@@ -7,6 +7,7 @@
 #include "compiler/passes/align_stack_slots.h"
 #include "compiler/passes/infer_convergent.h"
 #include "compiler/passes/inline_calls.h"
+#include "compiler/passes/order_restricted_accesses.h"
 #include "compiler/passes/split_pointer_choices.h"
 #include "compiler/passes/unroll_loops.h"
 #include "compiler/passes/widen_copies.h"
@@ -138,6 +139,7 @@ public:
       run(GlobalOptPass());
     if (level > 0 && hasCallees())
       run(IPSCCPPass(IPSCCPOptions(false)), DeadArgumentEliminationPass(), inferAttributes());
+    run(createModuleToFunctionPassAdaptor(OrderRestrictedAccessesPass()));
     extend(ExtensionPoint::Simplify);
   }
 
