@@ -4,7 +4,7 @@
 
 namespace gridkiln::cpu {
 
-/// The one target `cpu`: NVVM-dialect IR, compiled to run on this machine's processor as it would on a GPU.
+/// `cpu` and its levels: NVVM-dialect IR, compiled to run on an x86-64 processor as it would on a GPU.
 compiler::TargetFamily family();
 
 } // namespace gridkiln::cpu

@@ -95,6 +95,8 @@ private:
     if (name == "prmt.ecl" || name == "prmt.ecr" || name == "prmt.rc8" || name == "prmt.rc16")
       return (name + ".b32 $0, $1, 0, $2;").str();
     if (is({"prmt", "bmsk", "fns"})) return instruction(name + ".b32");
+    if (is({"fshl", "fshr"}) && result->isIntegerTy(32))
+      return ("shf." + head.take_back() + ".clamp.b32 $0, $2, $1, $3;").str();
     if (is({"sext", "zext"})) return instruction("szext." + tail + (head == "sext" ? ".s32" : ".u32"));
     if (head == "flo") {
       const std::string type = ptxTypeOf(intrinsic.getArg(0)->getType(), last[0]);
@@ -146,7 +148,7 @@ private:
       return ("cp.async [$0], [$1], " + name.split("global.").second.split('.').first + operands(2)).str();
     if (head != "mbarrier") return "";
     std::string word = "mbarrier" + modifiers({"scope", "space", "tl"});
-    for (const StringRef joined : {".drop", ".wait"})
+    for (const StringRef joined : {".drop", ".wait", ".tx"})
       if (const size_t dot = word.find(joined); dot != std::string::npos) word[dot] = '_';
     if (result->isVoidTy()) return word + (tail.starts_with("arrive") ? " _, [$0]" : " [$0]") + operands(1);
     return word + " $0, [$1]" + operands(2);

@@ -83,7 +83,7 @@ struct KernelEntry {
   std::uint64_t isBrief; ///< It has no loop, so a small grid is not worth waking other cores for.
 };
 
-enum class Cause : std::uint32_t { Trap, Unreachable, DivisionByZero, StackOverflow };
+enum class Cause : std::uint32_t { Trap, Unreachable, DivisionByZero, StackOverflow, EndlessLoop };
 
 /// Lanes meet for these. The `warp` service returns a result in its low half and the lanes that met in its high half.
 enum class WarpOperation : std::uint32_t {
@@ -102,7 +102,8 @@ enum class WarpOperation : std::uint32_t {
   BarrierArrive,
 };
 
-enum class MemoryBarrierOperation : std::uint32_t { Initialize, Arrive, ArriveAndDrop, TestParity };
+/// `ExpectBytes` takes a signed count: a copy that completes gives its size back.
+enum class MemoryBarrierOperation : std::uint32_t { Initialize, Arrive, ArriveAndDrop, ExpectBytes, TestParity };
 
 enum class Rounding : std::uint32_t { Nearest, Zero, Down, Up, NearestAway };
 enum class Arithmetic : std::uint32_t { Add, Multiply, Divide, Root, Fma, FromSigned, FromUnsigned };

@@ -63,19 +63,22 @@ void computeResults(Warp &warp, LaneMask members, WarpOperation operation) {
 } // namespace
 
 bool Warp::releaseConverging() {
-  if (converging == 0) return false;
-  // A loop around the place may be waiting for another warp, so now and then the group gives way as a whole.
-  LaneMask &next = ++releases % 256 == 0 ? polling : ready;
-  // Beside a polling lane all groups go: the earliest may be in a loop that waits for a later one.
+  constexpr unsigned releasesPerRound = 16, mostPassedOver = 256;
+  // A loop around the place may be waiting for another warp, which must get its turn.
+  if (converging == 0 || releases == releasesPerRound) return false;
+  ++releases;
+  // It may also be waiting for a later group. So all go beside a polling lane, or after a long time.
+  const bool releaseAll = polling != 0 || ++passedOver == mostPassedOver;
   do {
     std::uint32_t earliest = UINT32_MAX;
     forEachLane(converging, [&](unsigned i) { earliest = std::min(earliest, lanes[i].extra); });
     const LaneMask group = lanesWhere(*this, converging, [&](const Lane &lane) { return lane.extra == earliest; });
     forEachLane(group, [&](unsigned i) { lanes[i].result = group; });
     converging &= ~group;
-    next |= group;
-  } while (converging != 0 && polling != 0);
-  return ready != 0;
+    ready |= group;
+  } while (converging != 0 && releaseAll);
+  if (converging == 0) passedOver = 0;
+  return true;
 }
 
 void Block::tryMeeting(Warp &warp, unsigned lane) {
@@ -158,7 +161,7 @@ void Cluster::start(const Thread &shape, std::uint64_t number, std::size_t share
     std::uint32_t thread = 0;
     for (Warp &warp : block.warps) {
       warp.live = warp.ready = (std::uint64_t{1} << std::min(threads - thread, warpSize)) - 1;
-      warp.releases = 0;
+      warp.releases = warp.passedOver = 0;
       warp.polling = warp.meeting = warp.converging = warp.atBarrier = warp.atCluster = warp.arrivedInCluster = 0;
       forEachLane(warp.live, [&](unsigned i) {
         warp.lanes[i].stackDepth = warp.lanes[i].polls = 0;

@@ -42,7 +42,8 @@ struct Warp {
   LaneMask atBarrier = 0;
   LaneMask atCluster = 0;
   LaneMask arrivedInCluster = 0;
-  unsigned releases = 0;
+  unsigned releases = 0;   ///< Of converging lanes, in this round.
+  unsigned passedOver = 0; ///< Releases in a row that left some of them waiting.
   std::array<Lane, warpSize> lanes;
 
   /// Once no lane is ready, lets the converging ones that are earliest in the code go on, so that they can catch up

@@ -159,6 +159,14 @@ double logGamma(double x) {
   return lgamma_r(x, &sign);
 }
 
+/// NVIDIA's keeps exactly three bits of the quotient.
+template <typename T> T remainderAndQuotient(T x, T y, int *quotient) {
+  *quotient = 0;
+  const T rest = std::remquo(x, y, quotient);
+  *quotient %= 8;
+  return rest;
+}
+
 /// PTX's `fns`: the place of the `count`th set bit from `base` on, downward if `count` is negative.
 int nthSetBit(std::uint32_t mask, int base, int count) {
   const int step = count > 0 ? 1 : -1;
@@ -196,6 +204,8 @@ void *findHostMath(std::string_view name) {
        {"cyl_bessel_i0", besselI<0>},
        {"cyl_bessel_i1", besselI<1>},
        {"lgamma", logGamma},
+       {"remquo", remainderAndQuotient<double>},
+       {"remquof", remainderAndQuotient<float>},
        {"besselJ", +[](int order, double x) { return order < 0 ? nan : jn(order, x); }},
        {"besselY", +[](int order, double x) { return order < 0 ? nan : yn(order, x); }},
        {"cbrt", +[](double x) { return static_cast<double>(std::cbrt(Wide{x})); }},

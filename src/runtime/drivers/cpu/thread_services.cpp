@@ -17,7 +17,7 @@ const void *callBefore(const void *next) { return static_cast<const std::byte *>
 
 void fault(Worker &worker, Cause cause) {
   constexpr std::array causes = {"trap", "it reached code that is marked unreachable", "integer division by zero",
-                                 "stack overflow"};
+                                 "stack overflow", "it entered a loop that does nothing and never ends"};
   stop(worker, causes[static_cast<unsigned>(cause)], __builtin_return_address(0));
 }
 
@@ -86,23 +86,22 @@ std::uint32_t isShared(Worker &worker, const std::byte *address) {
 }
 
 /// PTX's `mbarrier`, an object in shared memory. Arriving returns the parity of the phase that it arrived in.
-std::uint64_t memoryBarrier(Worker &worker, MemoryBarrierOperation operation, std::byte *address, std::uint32_t value) {
+std::uint64_t memoryBarrier(Worker &, MemoryBarrierOperation operation, std::byte *address, std::uint32_t value) {
   struct {
-    std::uint32_t pending;
-    std::uint32_t expected : 31;
-    std::uint32_t parity : 1;
+    std::uint64_t pending : 20, expected : 20, bytes : 23, parity : 1;
   } state;
   std::memcpy(&state, address, sizeof state);
   const std::uint32_t parity = state.parity;
-  if (operation == MemoryBarrierOperation::TestParity) {
-    if (parity == value % 2) worker.poll();
-    return parity != value % 2;
-  }
+  if (operation == MemoryBarrierOperation::TestParity) return parity != value % 2;
   if (operation == MemoryBarrierOperation::Initialize) {
-    state = {.pending = value, .expected = value, .parity = 0};
+    state = {.pending = value, .expected = value, .bytes = 0, .parity = 0};
   } else {
     if (operation == MemoryBarrierOperation::ArriveAndDrop) state.expected -= value;
-    if ((state.pending -= value) == 0) {
+    if (operation == MemoryBarrierOperation::ExpectBytes)
+      state.bytes += value;
+    else
+      state.pending -= value;
+    if (state.pending == 0 && state.bytes == 0) {
       state.pending = state.expected;
       state.parity = !parity;
     }
@@ -110,6 +109,9 @@ std::uint64_t memoryBarrier(Worker &worker, MemoryBarrierOperation operation, st
   std::memcpy(address, &state, sizeof state);
   return parity;
 }
+
+/// `inVain` says that the thread has done nothing since it last polled but look at the same places again.
+void poll(Worker &worker, std::uint32_t inVain) { worker.poll(inVain, callBefore(__builtin_return_address(0))); }
 
 } // namespace
 
@@ -119,7 +121,7 @@ void *findThreadService(std::string_view name) {
        {"enterBlock", enterBlock},
        {"warp", meet},
        {"converge", converge},
-       {"poll", +[](Worker &worker) { worker.poll(); }},
+       {"poll", poll},
        {"exit", +[](Worker &worker) { worker.exitThread(); }},
        {"clusterArrive", +[](Worker &worker) { worker.cluster().arrive(worker.warp(), worker.lane()); }},
        {"clusterWait", clusterWait},

@@ -4,6 +4,7 @@
 #include "runtime/drivers/cpu/worker.h"
 
 #include "runtime/drivers/cpu/processor.h"
+#include "runtime/drivers/cpu/watchdog.h"
 #include "support/crash_guard.h"
 
 #include <algorithm>
@@ -92,10 +93,11 @@ void Worker::run(Grid &grid, unsigned index) {
   const DefaultFloatingPoint floatingPoint;
   const support::CrashScope scope(onSignal);
   const Running mark(this);
+  Watchdog watchdog;
   if (grid.kernel.runBlocks)
     runBlocks();
   else
-    runClusters();
+    runClusters(watchdog);
 }
 
 /// Allocates nothing, since the crash may have come from within the allocator.
@@ -165,7 +167,7 @@ void Worker::initializeShared(std::byte *memory) const {
   std::copy_n(grid().kernel.initialShared, grid().kernel.initialSharedBytes, memory);
 }
 
-void Worker::runClusters() {
+void Worker::runClusters(Watchdog &watchdog) {
   using Clock = std::chrono::steady_clock;
   const bool cooperative = grid().launch.cooperative;
   const std::uint64_t blockLimit = std::min(residentBlocks, residentThreads / volume(blockShape));
@@ -185,6 +187,10 @@ void Worker::runClusters() {
         stalledRounds = 0;
       }
     std::erase(resident, nullptr);
+    if (std::exchange(progressed, false))
+      watchdog.sawProgress();
+    else if (!resident.empty() && watchdog.isDeadlocked())
+      reportDeadlock(*resident.front());
     if (stalledRounds == 1) {
       stalledSince = Clock::now();
       admitUpTo(fairShare);
@@ -217,11 +223,15 @@ bool Worker::runRound(Cluster &cluster) {
       }
     }
 
-  LaneMask polling = 0;
+  bool canGoOn = false;
   for (Block &block : cluster.blocks)
-    for (Warp &warp : block.warps) polling |= warp.ready = std::exchange(warp.polling, 0);
-  if (polling == 0 && cluster.liveThreads != 0) reportDeadlock(cluster);
-  return polling != 0;
+    for (Warp &warp : block.warps) {
+      warp.ready = std::exchange(warp.polling, 0);
+      warp.releases = 0;
+      canGoOn |= (warp.ready | warp.converging) != 0;
+    }
+  if (!canGoOn && cluster.liveThreads != 0) reportDeadlock(cluster);
+  return canGoOn;
 }
 
 void Worker::resume() {
@@ -244,24 +254,30 @@ void Worker::resume() {
 
 void Worker::wait(const void *site) {
   const LaneMask self = 1U << currentLane;
-  if (currentWarp->ready & self) {
+  progressed = true;
+  if (currentWarp->ready & self)
     currentWarp->ready &= ~self;
-    return;
-  }
+  else
+    suspend(site);
+}
+
+void Worker::suspend(const void *site) {
   currentWarp->lanes[currentLane].site = site;
   const std::uint8_t ownCarry = carry;
   gridkiln_cpu_switch(&kernelStackPointer, hostStackPointer);
   carry = ownCarry;
 }
 
-void Worker::poll() {
+void Worker::poll(bool inVain, const void *site) {
+  progressed |= !inVain;
   // Counted for each lane and not for each turn, which a meeting in the same loop would end first.
   if (++currentWarp->lanes[currentLane].polls % pollsPerTurn != 0) return;
   currentWarp->polling |= 1U << currentLane;
-  wait(nullptr);
+  suspend(site);
 }
 
 void Worker::exitThread() {
+  progressed = true;
   currentCluster->exit(*currentBlock, *currentWarp, currentLane);
   leave();
 }
@@ -282,20 +298,25 @@ void Worker::report(Fault fault) {
 }
 
 void Worker::reportDeadlock(Cluster &cluster) {
-  // A lane that waits within its warp is the likeliest cause, and holds the barriers up.
-  for (const auto state : {&Warp::meeting, &Warp::atBarrier, &Warp::atCluster})
+  // A lane that polls, or waits within its warp, is the likeliest cause, and holds the barriers up.
+  for (const auto state : {&Warp::ready, &Warp::meeting, &Warp::atBarrier, &Warp::atCluster})
     for (const Block &block : cluster.blocks)
       for (const Warp &warp : block.warps) {
         if (warp.*state == 0) continue;
         const Lane &lane = warp.lanes[std::countr_zero(warp.*state)];
         std::string what = "in a warp operation for lanes of its mask";
-        if (state == &Warp::atCluster)
+        if (state == &Warp::ready)
+          what = "in a loop for a write";
+        else if (state == &Warp::atCluster)
           what = "at the cluster's barrier for threads";
         else if (lane.operation >= WarpOperation::BarrierWait)
           what = "at barrier " + std::to_string(lane.extra % barrierCount) + " for threads";
         blockIndex = block.index;
         threadIndex = lane.index;
-        return report({.cause = "deadlock: it waits " + what + " that can never come", .code = lane.site});
+        const char *ending = state == &Warp::ready ? " that no thread can make; if the host will make it, set "
+                                                     "GRIDKILN_DEADLOCK_SECONDS=0"
+                                                   : " that can never come";
+        return report({.cause = "deadlock: it waits " + what + ending, .code = lane.site});
       }
 }
 

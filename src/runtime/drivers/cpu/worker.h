@@ -10,6 +10,8 @@
 
 namespace gridkiln::cpu {
 
+class Watchdog;
+
 struct Fault {
   std::string cause = {};
   const void *code = nullptr;   ///< An address within the instruction.
@@ -55,7 +57,7 @@ public:
   /// Lets other threads run until this one is ready, if it is not.
   void wait(const void *site);
   /// Lets other threads run now and then, since this one may be waiting for their writes.
-  void poll();
+  void poll(bool inVain, const void *site);
   [[noreturn]] void exitThread();
   /// Stops the grid, blaming the running thread. Only the first fault counts.
   void report(Fault fault);
@@ -75,10 +77,11 @@ private:
   void enterKernel(void (*body)(void *), std::size_t stackDepth);
   void reportCrash();
   void runBlocks();
-  void runClusters();
+  void runClusters(Watchdog &watchdog);
   bool admitCluster();
   bool runRound(Cluster &cluster);
   void resume();
+  void suspend(const void *site);
   void reportDeadlock(Cluster &cluster);
 
   Mapping stack{stackBytes + 3 * frameBytes};
@@ -95,6 +98,7 @@ private:
   Block *currentBlock = nullptr;
   Warp *currentWarp = nullptr;
   unsigned currentLane = 0;
+  bool progressed = false; ///< In this round, some thread did more than poll in vain.
 };
 
 } // namespace gridkiln::cpu

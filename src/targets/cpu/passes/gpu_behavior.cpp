@@ -2,8 +2,10 @@
 
 #include "targets/cpu/ptx/operation.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/KnownBits.h>
 
 using namespace llvm;
 
@@ -31,11 +33,23 @@ void flushAround(Instruction &instruction) {
 }
 
 void saturate(Instruction &conversion) {
-  Value *source = conversion.getOperand(0);
-  const Intrinsic::ID id = isa<FPToSIInst>(conversion) ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat;
+  IRBuilder<> builder(&conversion);
   conversion.replaceAllUsesWith(
-      IRBuilder<>(&conversion).CreateIntrinsic(id, {conversion.getType(), source->getType()}, source));
+      ptx::truncateToInteger(builder, conversion.getOperand(0), conversion.getType(), isa<FPToSIInst>(conversion)));
   conversion.eraseFromParent();
+}
+
+/// The processor would take the amount modulo the width, and `(1 << lanes) - 1` is a common way to make a mask.
+void clampShift(Instruction &shift) {
+  Value *amount = shift.getOperand(1);
+  const unsigned highest = shift.getType()->getScalarSizeInBits() - 1;
+  if (highest >= 64 || computeKnownBits(amount, shift.getDataLayout()).getMaxValue().ule(highest)) return;
+  IRBuilder<> builder(&shift);
+  Constant *limit = ConstantInt::get(shift.getType(), highest);
+  shift.setOperand(1, builder.CreateBinaryIntrinsic(Intrinsic::umin, amount, limit));
+  if (shift.isArithmeticShift()) return;
+  shift.setOperand(0, builder.CreateSelect(builder.CreateICmpUGT(amount, limit),
+                                           Constant::getNullValue(shift.getType()), shift.getOperand(0)));
 }
 
 template <typename Access> void alignNaturally(Access &access, Type *type) {
@@ -79,6 +93,8 @@ void matchGpuNumerics(Module &module) {
     for (Instruction &instruction : make_early_inc_range(instructions(function))) {
       if (isa<FPToSIInst, FPToUIInst>(instruction) && instruction.getType()->getScalarSizeInBits() <= 64)
         saturate(instruction);
+      else if (instruction.isShift())
+        clampShift(instruction);
       else if (flushes && isArithmetic(instruction))
         flushAround(instruction);
     }

@@ -32,11 +32,7 @@ struct Conversion {
   }
 
   Value *floatToInteger(Value *value) const {
-    Value *result = builder.CreateIntrinsic(to.isSigned() ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat,
-                                            {to.type, value->getType()}, {roundToIntegral(value)});
-    if (from.bits() != 64 && to.bits() != 64) return result;
-    return builder.CreateSelect(builder.CreateFCmpUNO(value, value), builder.getInt(APInt::getSignMask(to.bits())),
-                                result);
+    return truncateToInteger(builder, roundToIntegral(value), to.type, to.isSigned());
   }
 
   Value *integerToFloat(Value *value) const {
@@ -87,6 +83,15 @@ struct Conversion {
 
 } // namespace
 
+Value *truncateToInteger(IRBuilderBase &builder, Value *value, Type *type, bool isSigned) {
+  Value *result = builder.CreateIntrinsic(isSigned ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat,
+                                          {type, value->getType()}, {value});
+  const unsigned width = type->getScalarSizeInBits();
+  if (value->getType()->getScalarSizeInBits() != 64 && width != 64) return result;
+  return builder.CreateSelect(builder.CreateFCmpUNO(value, value), ConstantInt::get(type, APInt::getSignMask(width)),
+                              result);
+}
+
 Value *narrow(IRBuilderBase &builder, Value *value, const ValueType &type, Rounding rounding, bool saturate) {
   if (type.type->isDoubleTy()) return value;
   struct Format {
@@ -121,7 +126,8 @@ bool emitConversion(Operation &operation) {
                               .keepFinite = operation.take("satfinite")};
 
   if (operation.typeCount() != 2 || from.bits() > 64 || to.bits() > 64 ||
-      (from.type->isVectorTy() && !to.type->isVectorTy())) {
+      (from.type->isVectorTy() && !to.type->isVectorTy()) || is_contained({to.name, from.name}, "s16x2") ||
+      is_contained({to.name, from.name}, "u16x2")) {
     operation.refuse();
   } else if (!to.type->isVectorTy()) {
     operation.write(convert(operation.read(1, from.type)), to.isSigned());

@@ -57,6 +57,17 @@ Value *multiply(Operation &operation) {
   return half == "wide" ? product : builder.CreateTrunc(product, type.type);
 }
 
+/// Unlike in LLVM, dividing by zero is allowed, and gives some value.
+Value *divide(Operation &operation, Value *a, Value *b) {
+  IRBuilderBase &builder = operation.builder;
+  const bool isSigned = operation.type().isSigned();
+  const Instruction::BinaryOps kind = operation.opcode == "div" ? (isSigned ? Instruction::SDiv : Instruction::UDiv)
+                                                                : (isSigned ? Instruction::SRem : Instruction::URem);
+  Value *isZero = builder.CreateIsNull(b);
+  Value *result = builder.CreateBinOp(kind, a, builder.CreateSelect(isZero, ConstantInt::get(b->getType(), 1), b));
+  return builder.CreateSelect(isZero, Constant::getAllOnesValue(b->getType()), result);
+}
+
 /// `dp4a` multiplies four bytes by four; `dp2a` two halves by two of the bytes.
 Value *dotProduct(Operation &operation) {
   IRBuilderBase &builder = operation.builder;
@@ -90,8 +101,7 @@ Value *compute(Operation &operation) {
   if (!is_contained({"add", "addc", "sub", "subc", "div", "rem", "min", "max", "sad"}, opcode)) return nullptr;
 
   Value *a = operation.read(1), *b = operation.read(2);
-  if (opcode == "div") return isSigned ? builder.CreateSDiv(a, b) : builder.CreateUDiv(a, b);
-  if (opcode == "rem") return isSigned ? builder.CreateSRem(a, b) : builder.CreateURem(a, b);
+  if (opcode == "div" || opcode == "rem") return divide(operation, a, b);
   if (opcode.starts_with("add") || opcode.starts_with("sub")) return addOrSubtract(operation, a, b);
   Value *low = builder.CreateBinaryIntrinsic(isSigned ? Intrinsic::smin : Intrinsic::umin, a, b);
   Value *high = builder.CreateBinaryIntrinsic(isSigned ? Intrinsic::smax : Intrinsic::umax, a, b);

@@ -129,16 +129,35 @@ void emitSpaceTest(Operation &operation) {
   operation.write(builder.CreateIsNull(builder.CreateOr(isLocal, ask("isShared"))));
 }
 
+Value *callMemoryBarrier(IRBuilderBase &builder, MemoryBarrierOperation kind, Value *barrier, Value *value) {
+  return callService(builder, "memoryBarrier", builder.getInt64Ty(), {enumerator(builder, kind), barrier, value});
+}
+
+/// One to shared memory reports to an `mbarrier`, and one from it belongs to a group.
+void emitBulkCopy(Operation &operation) {
+  IRBuilderBase &builder = operation.builder;
+  const bool toShared = !operation.take("bulk_group"), isGlobal = operation.has("global");
+  ignoreCacheHints(operation);
+  operation.ignore({"global", "shared::"});
+  Value *to = operation.readAddress(0, toShared), *from = operation.readAddress(1, !toShared || !isGlobal);
+  Value *size = operation.readWord(2);
+  builder.CreateMemCpy(to, Align(1), from, Align(1), size);
+  if (toShared && operation.take("mbarrier::complete_tx::bytes"))
+    callMemoryBarrier(builder, MemoryBarrierOperation::ExpectBytes, operation.readAddress(3, true),
+                      builder.CreateNeg(size));
+}
+
 /// The copy is done at once, so there is never anything to commit or wait for.
 void emitAsyncCopy(Operation &operation) {
   IRBuilderBase &builder = operation.builder;
-  if (!operation.take("async") || operation.has("bulk")) return operation.refuse();
-  if (!operation.takeOneOf({"commit_group", "wait_group", "wait_all"}).empty()) return operation.ignoreAll();
+  if (!operation.take("async")) return operation.refuse();
+  if (!operation.takeOneOf({"commit_group", "wait_group", "wait_all", "prefetch"}).empty())
+    return operation.ignoreAll();
+  if (operation.take("bulk")) return emitBulkCopy(operation);
   if (operation.take("mbarrier") && operation.take("arrive")) {
     Value *barrier = operation.readAddress(0, takeSpace(operation));
     if (operation.take("noinc"))
-      callService(builder, "memoryBarrier", builder.getInt64Ty(),
-                  {enumerator(builder, MemoryBarrierOperation::Arrive), barrier, builder.getInt32(1)});
+      callMemoryBarrier(builder, MemoryBarrierOperation::Arrive, barrier, builder.getInt32(1));
     return;
   }
   const bool isPartial = operation.operandCount() > 3 + unsigned{operation.has("L2::cache_hint")};
@@ -158,8 +177,7 @@ void emitMemoryBarrier(Operation &operation) {
   const bool isShared = takeSpace(operation);
   takeOrdering(operation);
   const auto call = [&](MemoryBarrierOperation kind, unsigned addressIndex, Value *value) {
-    return callService(builder, "memoryBarrier", builder.getInt64Ty(),
-                       {enumerator(builder, kind), operation.readAddress(addressIndex, isShared), value});
+    return callMemoryBarrier(builder, kind, operation.readAddress(addressIndex, isShared), value);
   };
   if (operation.take("init")) {
     call(MemoryBarrierOperation::Initialize, 0, operation.readWord(1));
@@ -167,8 +185,16 @@ void emitMemoryBarrier(Operation &operation) {
     operation.ignoreAll();
   } else if (const StringRef arrival = operation.takeOneOf({"arrive", "arrive_drop"}); !arrival.empty()) {
     operation.take("noComplete");
-    operation.write(call(arrival == "arrive" ? MemoryBarrierOperation::Arrive : MemoryBarrierOperation::ArriveAndDrop,
-                         1, operation.operandCount() > 2 ? operation.readWord(2) : builder.getInt32(1)));
+    Value *count = builder.getInt32(1);
+    if (operation.take("expect_tx"))
+      call(MemoryBarrierOperation::ExpectBytes, 1, operation.readWord(2));
+    else if (operation.operandCount() > 2)
+      count = operation.readWord(2);
+    operation.write(
+        call(arrival == "arrive" ? MemoryBarrierOperation::Arrive : MemoryBarrierOperation::ArriveAndDrop, 1, count));
+  } else if (const StringRef change = operation.takeOneOf({"expect_tx", "complete_tx"}); !change.empty()) {
+    Value *bytes = operation.readWord(1);
+    call(MemoryBarrierOperation::ExpectBytes, 0, change == "expect_tx" ? bytes : builder.CreateNeg(bytes));
   } else if (!operation.takeOneOf({"test_wait", "try_wait"}).empty()) {
     operation.take("parity");
     if (operation.operandCount() > 3) operation.readWord(3); // How long it may suspend the thread.

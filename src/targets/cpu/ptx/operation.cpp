@@ -22,6 +22,7 @@ std::optional<ValueType> ValueType::named(StringRef name, LLVMContext &context) 
                    .Cases({"bf16", "bf16x2"}, Type::getBFloatTy(context))
                    .Cases({"f32", "f32x2"}, Type::getFloatTy(context))
                    .Case("f64", Type::getDoubleTy(context))
+                   .Cases({"s16x2", "u16x2"}, Type::getInt16Ty(context))
                    .Case("tf32", Type::getInt32Ty(context))
                    .Cases({"e4m3x2", "e5m2x2"}, Type::getInt8Ty(context))
                    .Default(nullptr);

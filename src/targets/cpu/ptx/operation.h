@@ -100,9 +100,12 @@ bool emitConversion(Operation &operation);
 bool emitFloat(Operation &operation);
 bool emitInteger(Operation &operation);
 bool emitBits(Operation &operation);
+bool emitPacked(Operation &operation);
 bool emitMemory(Operation &operation);
 bool emitSynchronization(Operation &operation);
 
+/// As `cvt.rzi`: it saturates, and a NaN gives 0, or the sign bit if either type has 64 bits.
+llvm::Value *truncateToInteger(llvm::IRBuilderBase &builder, llvm::Value *value, llvm::Type *type, bool isSigned);
 /// A `double` narrowed to `type`, which is a scalar.
 llvm::Value *narrow(llvm::IRBuilderBase &builder, llvm::Value *value, const ValueType &type, Rounding rounding,
                     bool saturate = false);

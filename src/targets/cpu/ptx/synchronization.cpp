@@ -154,7 +154,7 @@ bool emitSynchronization(Operation &operation) {
   } else if (opcode == "activemask") {
     operation.write(activeMask(builder));
   } else if (opcode == "nanosleep") { // It may sleep for no time; what matters is that others get to run.
-    callService(builder, "poll", builder.getVoidTy());
+    callService(builder, "poll", builder.getVoidTy(), builder.getInt32(0));
     operation.ignoreAll();
   } else if (opcode == "exit") {
     callService(builder, "exit", builder.getVoidTy());

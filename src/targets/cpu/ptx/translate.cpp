@@ -151,7 +151,18 @@ private:
     }
   }
 
+  /// A GPU's driver sets this aside in each block, and cooperative groups keep their scratch space there.
+  Value *reservedSharedMemory() {
+    constexpr StringRef name = "gridkiln.reserved";
+    Type *type = ArrayType::get(builder.getInt128Ty(), 64);
+    return module.getOrInsertGlobal(name, type, [&] {
+      return new GlobalVariable(module, type, false, GlobalValue::InternalLinkage, UndefValue::get(type), name, nullptr,
+                                GlobalValue::NotThreadLocal, compiler::space::shared);
+    });
+  }
+
   Value *specialRegister(StringRef name) {
+    if (name == "%reserved_smem_offset_1") return reservedSharedMemory();
     if (name == "WARP_SZ") return builder.getInt32(warpSize);
     if (!name.consume_front("%")) return nullptr;
     if (name == "is_explicit_cluster") return builder.CreateIntrinsic(Intrinsic::nvvm_is_explicit_cluster, {});
@@ -222,8 +233,8 @@ private:
                           .isAddress = text.isAddress});
     Operation operation(builder, instruction.name, operands, snippet.isVolatile);
     const bool known = emitMemory(operation) || emitSynchronization(operation) || emitConversion(operation) ||
-                       emitComparison(operation) || emitFloat(operation) || emitInteger(operation) ||
-                       emitBits(operation);
+                       emitComparison(operation) || emitPacked(operation) || emitFloat(operation) ||
+                       emitInteger(operation) || emitBits(operation);
     // This says more than an operand that could not be resolved.
     if (!known)
       mistake = ("the instruction '" + instruction.name + "' is not supported").str();
