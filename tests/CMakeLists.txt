@@ -17,6 +17,7 @@ endfunction()
 gridkiln_test_program(compiler gridkiln::compiler)
 gridkiln_test_program(legalize)
 gridkiln_test_program(device gridkiln::compiler)
+add_subdirectory(device/kernels)
 gridkiln_test_program(cache gridkiln::compiler)
 gridkiln_test_program(bundle gridkiln::runtime)
 
