@@ -4,6 +4,18 @@
 using Size = __SIZE_TYPE__;
 using Byte = unsigned char;
 
+template <typename Integer> static Integer divide(Integer a, Integer b, Integer *remainder) {
+  const Integer quotient = a / b;
+  if (remainder) *remainder = a - quotient * b;
+  return quotient;
+}
+
+template <typename Integer> static Integer multiply(Integer a, Integer b, int &overflow) {
+  Integer product = 0;
+  overflow = __builtin_mul_overflow(a, b, &product);
+  return product;
+}
+
 extern "C" {
 
 void *malloc(Size size);
@@ -69,6 +81,49 @@ char *strcat(char *to, const char *from) {
   return to;
 }
 
+char *strncat(char *to, const char *from, Size limit) {
+  char *end = to + strlen(to);
+  const Size length = strnlen(from, limit);
+  __builtin_memcpy(end, from, length);
+  end[length] = 0;
+  return to;
+}
+
+char *stpcpy(char *to, const char *from) {
+  const Size length = strlen(from);
+  __builtin_memcpy(to, from, length + 1);
+  return to + length;
+}
+
+void *mempcpy(void *to, const void *from, Size size) {
+  return static_cast<Byte *>(__builtin_memcpy(to, from, size)) + size;
+}
+
+void bzero(void *memory, Size size) { __builtin_memset(memory, 0, size); }
+
+const char *strstr(const char *text, const char *wanted) {
+  for (const Size length = strlen(wanted); strncmp(text, wanted, length) != 0; ++text)
+    if (!*text) return nullptr;
+  return text;
+}
+
+Size strspn(const char *text, const char *accepted) {
+  Size length = 0;
+  while (text[length] && strchr(accepted, text[length])) ++length;
+  return length;
+}
+
+Size strcspn(const char *text, const char *rejected) {
+  Size length = 0;
+  while (!strchr(rejected, text[length])) ++length;
+  return length;
+}
+
+const char *strpbrk(const char *text, const char *wanted) {
+  text += strcspn(text, wanted);
+  return *text ? text : nullptr;
+}
+
 void *calloc(Size count, Size size) {
   Size total = 0;
   void *memory = __builtin_mul_overflow(count, size, &total) ? nullptr : malloc(total);
@@ -76,21 +131,12 @@ void *calloc(Size count, Size size) {
   return memory;
 }
 
-unsigned __int128 __udivmodti4(unsigned __int128 a, unsigned __int128 b, unsigned __int128 *remainder) {
-  const unsigned __int128 quotient = a / b;
-  if (remainder) *remainder = a - quotient * b;
-  return quotient;
-}
+__uint128_t __udivmodti4(__uint128_t a, __uint128_t b, __uint128_t *remainder) { return divide(a, b, remainder); }
+__int128 __divmodti4(__int128 a, __int128 b, __int128 *remainder) { return divide(a, b, remainder); }
+Size __udivmoddi4(Size a, Size b, Size *remainder) { return divide(a, b, remainder); }
+long long __divmoddi4(long long a, long long b, long long *remainder) { return divide(a, b, remainder); }
 
-__int128 __muloti4(__int128 a, __int128 b, int *overflow) {
-  __int128 product = 0;
-  *overflow = __builtin_mul_overflow(a, b, &product);
-  return product;
-}
-
-long long __mulodi4(long long a, long long b, int *overflow) {
-  long long product = 0;
-  *overflow = __builtin_mul_overflow(a, b, &product);
-  return product;
-}
+__int128 __muloti4(__int128 a, __int128 b, int *overflow) { return multiply(a, b, *overflow); }
+long long __mulodi4(long long a, long long b, int *overflow) { return multiply(a, b, *overflow); }
+int __mulosi4(int a, int b, int *overflow) { return multiply(a, b, *overflow); }
 }

@@ -193,6 +193,15 @@ Bits convert(Bits x, Format from, Format to) {
   return pack(Number{root | Bits(rest != 0), (x.exponent - shift) / 2 - (workingBits - 64)});
 }
 
+Bits gridkiln_quad_power(Bits a, int exponent) {
+  Bits power = one;
+  for (unsigned rest = exponent < 0 ? -unsigned(exponent) : exponent; rest != 0; rest >>= 1) {
+    if (rest & 1) power = gridkiln_quad_multiply(power, a);
+    a = gridkiln_quad_multiply(a, a);
+  }
+  return exponent < 0 ? gridkiln_quad_divide(one, power) : power;
+}
+
 Bits gridkiln_quad_round(Bits a, Rounding rounding) {
   const Bits sign = a & signBit;
   const Bits size = magnitude(a);

@@ -17,6 +17,7 @@ Bits gridkiln_quad_divide(Bits a, Bits b);
 /// As `fmod`.
 Bits gridkiln_quad_remainder(Bits a, Bits b);
 Bits gridkiln_quad_sqrt(Bits a);
+Bits gridkiln_quad_power(Bits a, int exponent);
 /// To a whole number.
 Bits gridkiln_quad_round(Bits a, Rounding rounding);
 /// As `ldexp`.

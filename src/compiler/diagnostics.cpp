@@ -54,7 +54,8 @@ SmallVector<const Instruction *> usesFromKernel(const Value &symbol) {
       return uses;
     }
     // A use list starts with the latest use.
-    for (const User *user : reverse(SmallVector<const User *>(queue[i]->users()))) {
+    const SmallVector<const User *> users(queue[i]->users());
+    for (const User *user : reverse(users)) {
       const auto *instruction = dyn_cast<Instruction>(user);
       const Value *const owner = instruction ? instruction->getFunction() : user;
       if (steps.try_emplace(owner, Step{queue[i], instruction}).second) queue.push_back(owner);

@@ -110,6 +110,15 @@ Result runJob(const Job &job, ArrayRef<TargetFamily> families, FrontEnd frontEnd
     if (first.placedErrors) {
       Job again = remembering ? *remembering : job;
       again.hooks = {.resolve = again.hooks.resolve};
+      if (job.options.optimizationLevel == 0) {
+        // Dead code must pass validation, and only the optimizer can tell what is dead.
+        Job raised = again;
+        raised.options.optimizationLevel = 1;
+        Outcome pruned = attempt(raised, families, frontEnd, callerPasses, /*locating=*/false);
+        pruned.artifact.warnings.push_back(
+            {Severity::Warning, "compiled at -O1, because -O0 keeps dead code that cannot run", {job.source.name}});
+        if (pruned.errors.empty()) return {std::move(pruned.artifact), std::move(pruned.dependencies)};
+      }
       Outcome second = attempt(again, families, frontEnd, callerPasses, /*locating=*/true);
       if (!second.errors.empty()) first = std::move(second);
     }

@@ -26,22 +26,12 @@ StringRef hintForUndefined(StringRef name) {
     return "this is part of the language's host runtime; avoid the feature that needs it in device code";
   if (startsWithAny({"__rust_alloc", "__rust_dealloc", "__rust_realloc", "_Znw", "_Zna", "_Zdl", "_Zda"}))
     return "this is heap allocation; define the function on top of the device's malloc and free";
+  if (startsWithAny({"__atomic_", "__sync_"}))
+    return "this is an atomic operation on a value that is too wide or not aligned to its size";
+  if (startsWithAny({"cudaLaunchDevice", "cudaGetParameterBuffer", "__cudaCDP"}))
+    return "this launches a kernel from a kernel, which needs NVIDIA's device runtime; launch it from the host";
   if (name.starts_with("__nv_")) return "libdevice has no such function; check the name and the toolkit's version";
   return "host functions do not exist on a device; define it in the module, or link a file that does (--link)";
-}
-
-/// Reports at each instruction that uses the symbol, directly or inside a constant expression.
-void reportAtUses(Diagnostics &diagnostics, const GlobalValue &symbol, const Twine &message, const Twine &hint) {
-  SmallVector<const User *> pending(symbol.users());
-  SmallPtrSet<const User *, 8> seen;
-  while (!pending.empty()) {
-    const User *const user = pending.pop_back_val();
-    if (!seen.insert(user).second) continue;
-    if (isa<Instruction, GlobalValue>(user))
-      diagnostics.error(*user, message, hint);
-    else
-      append_range(pending, user->users());
-  }
 }
 
 /// Dynamic shared memory is declared, and sized at launch.
@@ -78,10 +68,32 @@ void validateCall(Compilation &compilation, const CallBase &call) {
 
 } // namespace
 
+void reportAtUses(Diagnostics &diagnostics, const GlobalValue &symbol, const Twine &message, const Twine &hint,
+                  bool exceptCalls) {
+  SmallVector<const User *> pending(symbol.users());
+  SmallPtrSet<const User *, 8> seen;
+  while (!pending.empty()) {
+    const User *const user = pending.pop_back_val();
+    if (!seen.insert(user).second) continue;
+    if (const auto *call = dyn_cast<CallBase>(user);
+        exceptCalls && call && call->getCalledOperand()->stripPointerCasts() == &symbol)
+      continue;
+    if (isa<GlobalVariable>(user))
+      diagnostics.error(
+          *user, message + " in the initializer of '" + readableName(sourceName(*cast<GlobalVariable>(user))) + "'",
+          hint);
+    else if (isa<Instruction, GlobalValue>(user))
+      diagnostics.error(*user, message, hint);
+    else
+      append_range(pending, user->users());
+  }
+}
+
 void checkStaticAssertions(Compilation &compilation) {
   Function *const assertion = compilation.module->getFunction(staticAssertName);
   if (!assertion || !assertion->isDeclaration()) return;
-  for (User *user : reverse(to_vector(assertion->users()))) {
+  const SmallVector<User *> users(assertion->users());
+  for (User *user : reverse(users)) {
     auto *const call = dyn_cast<CallInst>(user);
     if (!call || call->getCalledOperand() != assertion || call->arg_empty() || !call->use_empty()) continue;
     Value *const condition = call->getArgOperand(0);
@@ -131,12 +143,10 @@ void validateModule(Compilation &compilation) {
       reportAtUses(compilation.diagnostics, symbol,
                    "use of undefined variable '" + readableName(symbol.getName()) + "'",
                    "define it in the module, link a file that does (--link), or pass it as a parameter");
-    else if (const User *taker = nullptr;
-             isUndefined(compilation, symbol) && function->hasAddressTaken(&taker) &&
-             !(isa<CallBase>(taker) && cast<CallBase>(taker)->getCalledOperand() == function))
-      compilation.diagnostics.error(isa<Instruction>(taker) ? *cast<Value>(taker) : symbol,
-                                    "use of the address of undefined function '" + readableName(symbol.getName()) + "'",
-                                    hintForUndefined(symbol.getName()));
+    else if (function && !function->isIntrinsic() && isUndefined(compilation, symbol))
+      reportAtUses(compilation.diagnostics, symbol,
+                   "use of the address of undefined function '" + readableName(symbol.getName()) + "'",
+                   hintForUndefined(symbol.getName()), /*exceptCalls=*/true);
   }
 }
 

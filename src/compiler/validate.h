@@ -7,6 +7,10 @@ namespace gridkiln::compiler {
 /// `void (i1 or i32 condition, ptr message)`: the condition must fold to true wherever the call survives optimization.
 constexpr llvm::StringLiteral staticAssertName = "gridkiln_static_assert";
 
+/// Reports at each instruction or initializer that uses the symbol, directly or inside a constant.
+void reportAtUses(Diagnostics &diagnostics, const llvm::GlobalValue &symbol, const llvm::Twine &message,
+                  const llvm::Twine &hint, bool exceptCalls = false);
+
 /// Removes the static assertions that hold, and reports the others.
 void checkStaticAssertions(Compilation &compilation);
 

@@ -100,7 +100,8 @@ Value *expandConversion(IRBuilderBase &builder, Instruction &instruction) {
   const unsigned width = (toFloat ? operand->getType() : type)->getScalarSizeInBits();
   const bool isSigned = isa<SIToFPInst, FPToSIInst>(instruction) || id == Intrinsic::fptosi_sat;
   if (!floating->isIEEELikeFPTy()) return nullptr;
-  const bool special = toFloat ? floating->isBFloatTy() && width > 24 : width == 1;
+  // Code generation rounds twice on the way to bfloat, and gets the sign or the value of an i1 wrong.
+  const bool special = toFloat ? floating->isBFloatTy() && (width > 24 || width == 1) : width == 1;
   if (width <= 64 && !floating->isFP128Ty() && !special) return nullptr;
   if (type->isVectorTy()) return scalarize(builder, instruction);
   if (toFloat) return integerToFloat(builder, operand, isSigned, type);

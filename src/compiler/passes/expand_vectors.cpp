@@ -97,6 +97,19 @@ Value *expandIndexing(IRBuilderBase &builder, Instruction &instruction) {
   return result;
 }
 
+Value *expandCompression(IRBuilderBase &builder, IntrinsicInst &call) {
+  if (!isa<FixedVectorType>(call.getType())) return nullptr;
+  Value *result = call.getArgOperand(2);
+  Value *count = builder.getInt32(0);
+  for (unsigned lane = 0; lane < laneCount(call.getType()); ++lane) {
+    Value *kept = builder.CreateExtractElement(call.getArgOperand(1), lane);
+    Value *element = builder.CreateExtractElement(call.getArgOperand(0), lane);
+    result = builder.CreateSelect(kept, builder.CreateInsertElement(result, element, count), result);
+    count = builder.CreateAdd(count, builder.CreateZExt(kept, count->getType()));
+  }
+  return result;
+}
+
 Value *expandReduction(IRBuilderBase &builder, IntrinsicInst &call) {
   if (!isOddInteger(call.getType()) && !call.getType()->isFP128Ty()) return nullptr;
   if (!call.getCalledFunction()->getName().starts_with("llvm.vector.reduce.")) return nullptr;
@@ -137,7 +150,9 @@ Value *expandVectorOperation(IRBuilderBase &builder, Instruction &instruction) {
   if (isa<BitCastInst>(instruction)) return expandBitCast(builder, instruction.getOperand(0), instruction.getType());
   if (isa<ExtractElementInst, InsertElementInst>(instruction)) return expandIndexing(builder, instruction);
   auto *call = dyn_cast<IntrinsicInst>(&instruction);
-  return call ? expandReduction(builder, *call) : nullptr;
+  if (!call) return nullptr;
+  if (call->getIntrinsicID() == Intrinsic::experimental_vector_compress) return expandCompression(builder, *call);
+  return expandReduction(builder, *call);
 }
 
 } // namespace gridkiln::compiler

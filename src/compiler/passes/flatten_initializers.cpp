@@ -19,6 +19,9 @@ using namespace llvm;
 namespace gridkiln::compiler {
 namespace {
 
+/// Assembly spells out every byte, zeros too.
+constexpr uint64_t maxInitializedBytes = 256 << 20;
+
 using Symbols = SmallSetVector<GlobalValue *, 4>;
 
 Symbols symbolsIn(Constant *root) {
@@ -79,6 +82,20 @@ bool isPlain(Constant *value, const DataLayout &layout) {
   return type->isFloatTy() || type->isDoubleTy() || type->isPointerTy();
 }
 
+Constant *undefinedBytes(Type *type, const DataLayout &layout) {
+  return UndefValue::get(ArrayType::get(Type::getInt8Ty(type->getContext()), layout.getTypeAllocSize(type)));
+}
+
+/// Only a declaration's address matters, but its type is written out all the same.
+void declareAsBytes(GlobalVariable &variable) {
+  Type *type = variable.getValueType();
+  const DataLayout &layout = variable.getDataLayout();
+  if (!type->isSized() || type->isTargetExtTy() || isPlain(UndefValue::get(type), layout)) return;
+  variable.setAlignment(layout.getPreferredAlign(&variable));
+  variable.replaceInitializer(undefinedBytes(type, layout));
+  variable.setInitializer(nullptr);
+}
+
 struct Piece {
   uint64_t offset;
   Constant *value;
@@ -125,6 +142,8 @@ private:
     if (type->isVectorTy() &&
         (isa<ConstantExpr>(value) || (isPackedVector(type) && value->containsConstantExpression())))
       return computed.push_back({bitOffset / 8, value});
+    if (auto *data = dyn_cast<ConstantDataSequential>(value))
+      return void(std::ranges::copy(data->getRawDataValues(), &bytes[bitOffset / 8]));
     if (type->isVectorTy() || type->isAggregateType()) {
       for (unsigned index = 0; Constant *member = value->getAggregateElement(index); ++index)
         add(member, bitOffset + memberBitOffset(type, index));
@@ -205,13 +224,18 @@ private:
                                "the initializer of '" + readableName(variable.getName()) + "' holds the address of '" +
                                    readableName((*found)->getName()) + "', which is in shared or local memory",
                                "that address exists only while a kernel runs: store it there");
+    if (const uint64_t size = layout.getTypeAllocSize(variable.getValueType());
+        size > maxInitializedBytes && !initializer->isNullValue() && !isa<UndefValue>(initializer))
+      return diagnostics.error(variable,
+                               "the initializer of '" + readableName(variable.getName()) + "' takes " + Twine(size) +
+                                   " bytes; the limit is " + Twine(maxInitializedBytes),
+                               "only a variable that is all zeros can be larger; or pass the data in a buffer");
     if (isPlain(initializer, layout) && none_of(symbols, [&](GlobalValue *symbol) { return open.contains(symbol); }))
       return;
 
     variable.setAlignment(layout.getPreferredAlign(&variable));
     if (isa<UndefValue>(initializer))
-      return variable.replaceInitializer(
-          UndefValue::get(ArrayType::get(builder.getInt8Ty(), layout.getTypeAllocSize(initializer->getType()))));
+      return variable.replaceInitializer(undefinedBytes(initializer->getType(), layout));
     const Image image(initializer, open, layout);
     if (!image.computedPart().empty() && variable.getAddressSpace() == space::constant)
       return diagnostics.error(variable,
@@ -247,12 +271,20 @@ private:
 
 } // namespace
 
+bool isCompilerList(const GlobalObject &symbol) {
+  return symbol.getName().starts_with("llvm.") &&
+         (symbol.hasAppendingLinkage() || symbol.getSection() == "llvm.metadata");
+}
+
 void flattenInitializers(Module &module, Diagnostics &diagnostics) {
   Flattener flattener(module, diagnostics);
   // Adding the constructor replaces `llvm.global_ctors`.
   SmallVector<GlobalVariable *> variables;
   for (GlobalVariable &variable : module.globals())
-    if (!variable.getName().starts_with("llvm.")) variables.push_back(&variable);
+    if (variable.isDeclaration())
+      declareAsBytes(variable);
+    else if (!isCompilerList(variable))
+      variables.push_back(&variable);
   for (GlobalVariable *variable : variables) flattener.visit(*variable);
 }
 

@@ -24,7 +24,7 @@ Intrinsic::ID intrinsicOfStem(StringRef stem) {
       .Case("fminimum_num", Intrinsic::minimumnum)
       .Case("fmaximum_num", Intrinsic::maximumnum)
       .Cases({"scalbn", "scalbln"}, Intrinsic::ldexp)
-      .Cases({"__powisf2", "__powidf2"}, Intrinsic::powi)
+      .Cases({"__powisf2", "__powidf2", "__powitf2"}, Intrinsic::powi)
       .Default(Intrinsic::not_intrinsic);
 }
 
@@ -45,10 +45,16 @@ bool consumeMode(StringRef &text, char kind) {
   return false;
 }
 
-/// The instruction that a function stands for, or zero. compiler-rt's names are an operation, modes and a count.
+/// compiler-rt's names are an operation, a mode for each kind of value and a count, as in `__fixunsdfti`.
+bool isRoutine(StringRef name, StringRef operation, StringRef modes, StringRef count) {
+  return name.consume_front("__") && name.consume_front(operation) &&
+         all_of(modes, [&](char kind) { return consumeMode(name, kind); }) && name == count;
+}
+
+/// The instruction that a function stands for, or zero.
 unsigned opcodeOf(StringRef name) {
   if (name.consume_front("fmod")) return is_contained(typeSuffixes, std::string_view(name)) ? Instruction::FRem : 0;
-  if (!name.consume_front("__")) return 0;
+  if (!name.starts_with("__")) return 0;
   struct Routine {
     std::string_view operation, modes, count;
     unsigned opcode;
@@ -63,13 +69,76 @@ unsigned opcodeOf(StringRef name) {
       {"extend", "ff", "2", Instruction::FPExt}, {"trunc", "ff", "2", Instruction::FPTrunc},
       {"fix", "fi", "", Instruction::FPToSI},    {"fixuns", "fi", "", Instruction::FPToUI},
       {"float", "if", "", Instruction::SIToFP},  {"floatun", "if", "", Instruction::UIToFP}};
-  for (const Routine &routine : routines) {
-    StringRef rest = name;
-    if (rest.consume_front(routine.operation) &&
-        all_of(routine.modes, [&](char kind) { return consumeMode(rest, kind); }) && rest == StringRef(routine.count))
-      return routine.opcode;
-  }
+  for (const Routine &routine : routines)
+    if (isRoutine(name, routine.operation, routine.modes, routine.count)) return routine.opcode;
   return 0;
+}
+
+/// The operation of a compiler-rt function that has one mode and the count 2, if it is among these.
+StringRef routineAmong(StringRef name, ArrayRef<StringRef> operations, StringRef mode) {
+  const auto *found = find_if(operations, [&](StringRef operation) { return isRoutine(name, operation, mode, "2"); });
+  return found == operations.end() ? "" : *found;
+}
+
+StringRef bitRoutine(StringRef name) {
+  if (name == "ffs" || name == "ffsl" || name == "ffsll") return "ffs";
+  if (name == "abs" || name == "labs" || name == "llabs") return "abs";
+  return routineAmong(name, {"bswap", "clz", "ctz", "ffs", "neg", "parity", "popcount"}, "i");
+}
+
+Value *buildBitRoutine(IRBuilderBase &builder, StringRef operation, CallInst &call) {
+  if (call.arg_size() != 1 || !all_of(call.getFunctionType()->subtypes(), IsaPred<IntegerType>)) return nullptr;
+  Value *x = call.getArgOperand(0);
+  if (operation == "bswap" && x->getType()->getIntegerBitWidth() % 16 != 0) return nullptr;
+  const Intrinsic::ID id = StringSwitch<Intrinsic::ID>(operation)
+                               .Case("abs", Intrinsic::abs)
+                               .Case("bswap", Intrinsic::bswap)
+                               .Case("clz", Intrinsic::ctlz)
+                               .Cases({"ctz", "ffs"}, Intrinsic::cttz)
+                               .Default(Intrinsic::ctpop);
+  Value *result = operation == "neg" ? builder.CreateNeg(x)
+                  : id == Intrinsic::bswap || id == Intrinsic::ctpop
+                      ? builder.CreateUnaryIntrinsic(id, x)
+                      : builder.CreateBinaryIntrinsic(id, x, builder.getFalse());
+  if (operation == "parity") result = builder.CreateAnd(result, 1);
+  if (operation == "ffs")
+    result =
+        builder.CreateSelect(builder.CreateIsNull(x), x, builder.CreateAdd(result, ConstantInt::get(x->getType(), 1)));
+  return builder.CreateZExtOrTrunc(result, call.getType());
+}
+
+StringRef comparisonRoutine(StringRef name) {
+  return routineAmong(name, {"cmp", "eq", "ge", "gt", "le", "lt", "ne", "unord"}, "f");
+}
+
+/// -1, 0 or 1, with NaN on the side that makes the named relation false.
+Value *buildComparison(IRBuilderBase &builder, StringRef relation, CallInst &call) {
+  if (call.arg_size() != 2 || !call.getType()->isIntegerTy()) return nullptr;
+  Value *x = call.getArgOperand(0);
+  Value *y = call.getArgOperand(1);
+  if (!x->getType()->isFloatingPointTy() || x->getType() != y->getType()) return nullptr;
+  const auto holds = [&](CmpInst::Predicate predicate) {
+    return builder.CreateZExt(builder.CreateFCmp(predicate, x, y), call.getType());
+  };
+  if (relation == "unord") return holds(CmpInst::FCMP_UNO);
+  const bool nanIsLess = relation.starts_with("g");
+  Value *greater = holds(nanIsLess ? CmpInst::FCMP_OGT : CmpInst::FCMP_UGT);
+  return builder.CreateSub(greater, holds(nanIsLess ? CmpInst::FCMP_ULT : CmpInst::FCMP_OLT));
+}
+
+FPClassTest testedClass(StringRef name) {
+  name.consume_front("__");
+  for (const auto &[stem, test] :
+       {std::pair("isnan", fcNan), {"isinf", fcInf}, {"finite", fcFinite}, {"isfinite", fcFinite}})
+    if (StringRef rest = name; rest.consume_front(stem) && is_contained(typeSuffixes, std::string_view(rest)))
+      return test;
+  return fcNone;
+}
+
+Value *buildClassTest(IRBuilderBase &builder, FPClassTest test, CallInst &call) {
+  if (call.arg_size() != 1 || !call.getType()->isIntegerTy() || !call.getArgOperand(0)->getType()->isFloatingPointTy())
+    return nullptr;
+  return builder.CreateZExt(builder.createIsFPClass(call.getArgOperand(0), test), call.getType());
 }
 
 Value *buildOpcode(IRBuilderBase &builder, unsigned opcode, CallInst &call) {
@@ -98,7 +167,9 @@ Value *buildIntrinsic(IRBuilderBase &builder, Intrinsic::ID id, CallInst &call) 
 }
 
 bool isMemoryFunction(StringRef name) { return name == "memcpy" || name == "memmove" || name == "memset"; }
-bool isAbsoluteValue(StringRef name) { return name == "abs" || name == "labs" || name == "llabs"; }
+
+/// A module is unloaded without running anything.
+bool registersDestructor(StringRef name) { return name == "atexit" || name == "__cxa_atexit"; }
 
 Value *buildMemoryIntrinsic(IRBuilderBase &builder, StringRef name, CallInst &call) {
   if (call.arg_size() != 3) return nullptr;
@@ -128,25 +199,31 @@ StringRef undefinedCalleeName(const Instruction &instruction) {
 
 Value *lowerLibraryCall(IRBuilderBase &builder, Instruction &instruction) {
   const StringRef name = undefinedCalleeName(instruction);
-  if (name.empty()) return nullptr;
+  if (name.empty() || name.starts_with("__nv_")) return nullptr;
   auto &call = cast<CallInst>(instruction);
   if (const Intrinsic::ID id = mathIntrinsic(name)) return buildIntrinsic(builder, id, call);
   if (const unsigned opcode = opcodeOf(name)) return buildOpcode(builder, opcode, call);
   if (isMemoryFunction(name)) return buildMemoryIntrinsic(builder, name, call);
-  if (isAbsoluteValue(name) && call.arg_size() == 1 && call.getType()->isIntegerTy() &&
-      call.getArgOperand(0)->getType() == call.getType())
-    return builder.CreateBinaryIntrinsic(Intrinsic::abs, call.getArgOperand(0), builder.getFalse());
+  if (const StringRef operation = bitRoutine(name); !operation.empty())
+    return buildBitRoutine(builder, operation, call);
+  if (const StringRef relation = comparisonRoutine(name); !relation.empty())
+    return buildComparison(builder, relation, call);
+  if (const FPClassTest test = testedClass(name)) return buildClassTest(builder, test, call);
+  if (registersDestructor(name) && call.getType()->isIntegerTy()) return Constant::getNullValue(call.getType());
   return nullptr;
 }
 
 bool isLoweredLibraryFunction(StringRef name) {
-  return mathIntrinsic(name) || opcodeOf(name) || isMemoryFunction(name) || isAbsoluteValue(name);
+  return mathIntrinsic(name) || opcodeOf(name) || isMemoryFunction(name) || !bitRoutine(name).empty() ||
+         !comparisonRoutine(name).empty() || testedClass(name) || registersDestructor(name);
 }
 
 bool isInDeviceLibc(StringRef name) {
-  static constexpr std::string_view names[] = {"bcmp",    "calloc",  "memchr",    "memcmp",    "memrchr",     "strcat",
-                                               "strchr",  "strcmp",  "strcpy",    "strlen",    "strncmp",     "strncpy",
-                                               "strnlen", "strrchr", "__mulodi4", "__muloti4", "__udivmodti4"};
+  static constexpr std::string_view names[] = {
+      "__divmoddi4", "__divmodti4", "__mulodi4", "__mulosi4", "__muloti4", "__udivmoddi4", "__udivmodti4", "bcmp",
+      "bzero",       "calloc",      "memchr",    "memcmp",    "mempcpy",   "memrchr",      "stpcpy",       "strcat",
+      "strchr",      "strcmp",      "strcpy",    "strcspn",   "strlen",    "strncat",      "strncmp",      "strncpy",
+      "strnlen",     "strpbrk",     "strrchr",   "strspn",    "strstr"};
   return is_contained(names, std::string_view(name));
 }
 

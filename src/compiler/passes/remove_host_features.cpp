@@ -101,7 +101,10 @@ Value *removeHostHint(IRBuilderBase &builder, Instruction &instruction) {
   case Intrinsic::annotation:
   case Intrinsic::arithmetic_fence:
   case Intrinsic::ptr_annotation:
+  case Intrinsic::ssa_copy:
     return call->getArgOperand(0);
+  case Intrinsic::experimental_widenable_condition:
+    return builder.getTrue();
   case Intrinsic::frameaddress:
   case Intrinsic::returnaddress:
     return Constant::getNullValue(call->getType());

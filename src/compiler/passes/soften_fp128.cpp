@@ -125,6 +125,8 @@ private:
       return extreme(true, id == Intrinsic::maximum);
     case Intrinsic::ldexp:
       return compute("scale", {x, clampToInt32(builder, operand(1))});
+    case Intrinsic::powi:
+      return compute("power", {x, clampToInt32(builder, operand(1))});
     case Intrinsic::frexp: {
       Type *type = instruction.getType();
       Value *exponent = call("exponent", builder.getInt32Ty(), {x});

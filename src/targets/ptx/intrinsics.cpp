@@ -28,11 +28,12 @@ bool matchesAny(StringRef name, StringRef patterns) {
 constexpr StringLiteral lowered =
     "fma fmuladd fabs sqrt smax smin umax umin abs lifetime.* assume trap memcpy memmove memset memcpy.inline "
     "memset.inline minnum maxnum minimum maximum minimumnum maximumnum floor ceil trunc round roundeven rint nearbyint "
-    "copysign exp2 ldexp frexp canonicalize is.fpclass fpto*.sat ctlz cttz ctpop bswap bitreverse fshl fshr clmul scmp "
+    "copysign tanh exp2 ldexp frexp canonicalize is.fpclass fpto*.sat ctlz cttz ctpop bswap bitreverse fshl fshr clmul "
+    "scmp "
     "ucmp *.with.overflow sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat ptrmask masked.* vector.reduce.* "
-    "vector.reverse vector.extract vector.insert vector.splice.* vector.interleave* vector.deinterleave* stepvector "
-    "get.active.lane.mask experimental.vector.compress experimental.cttz.elts experimental.memset.pattern "
-    "experimental.noalias.scope.decl experimental.widenable.condition expect expect.with.probability is.constant "
+    "vector.reverse vector.extract vector.insert vector.splice.* vector.interleave2 vector.deinterleave2 stepvector "
+    "get.active.lane.mask experimental.cttz.elts experimental.memset.pattern "
+    "experimental.noalias.scope.decl expect expect.with.probability is.constant "
     "objectsize invariant.* *.invariant.group donothing sideeffect debugtrap dbg.* allow.*.check load.relative "
     "stacksave stackrestore va_* readcyclecounter readsteadycounter convert.*.fp16 threadlocal.address";
 
@@ -64,8 +65,8 @@ constexpr Requirement requirements[] = {
     {"clusterlaunchcontrol.* st.bulk* cp.async.bulk.*bytemask cp.async.bulk.tensor.*gather4* f2tf32.rn.*satfinite "
      "f2tf32.rz.*satfinite",
      100},
-    {"*cluster* cp.async.bulk.* mapa* getctarank* elect.sync griddepcontrol.* stmatrix.* fence.proxy.async* "
-     "fence.proxy.tensormap* fence.*sync_restrict* mbarrier.*scope.* prefetch.tensormap f2tf32.rn f2tf32.rn.* "
+    {"*cluster* prefetch* cp.async.bulk.* mapa* getctarank* elect.sync griddepcontrol.* stmatrix.* fence.proxy.async* "
+     "fence.proxy.tensormap* fence.*sync_restrict* mbarrier.*scope.* f2tf32.rn f2tf32.rn.* "
      "f2tf32.rz* "
      "read.ptx.sreg.aggr_smem_size mma.m16n8k*.f64",
      90},
@@ -74,13 +75,19 @@ constexpr Requirement requirements[] = {
     {"cp.async.* mbarrier.* redux.* *bf16* *tf32* mma.sp.* mma.m16n8k16.* mma.m16n8k32.* mma.m16n8k64.* "
      "mma.*.m16n8k* mma.and.* wmma.*.and.* mma.*.f64 wmma.m8n8k4.* ff2f16x2.* f2f16.* fma.*.relu.* fmin.*f16* "
      "fmax.*f16* "
-     "fm*.nan.* applypriority.* discard.* prefetch.*evict*",
+     "fm*.nan.* applypriority.* discard.* wmma.m16n16k8.* mma.xor.*",
      80},
 };
 
 std::optional<Refusal> refuseNvvm(StringRef name, const Architecture &architecture) {
   if (matchesAny(name, "shfl.* vote.*") && !name.contains(".sync"))
     return Refusal{"does not exist on sm_70 and later", "use the form with .sync, which takes a mask of lanes"};
+  // LLVM declares these, but it or ptxas has no instruction for them.
+  if (matchesAny(name, "bf2h.* lg2.approx.d fm*.ftz*.bf16* fma.*.sat.bf16* wmma.*.f16.satfinite wmma.*.f32.satfinite "
+                       "texsurf.handle tex.*") &&
+      !name.starts_with("tex.unified."))
+    return Refusal{"is not in today's PTX", "use a neighbouring form that the PTX manual lists"};
+  if (name == "reflect") return Refusal{"needs a constant string", "pass it the address of a string literal"};
   const auto *row = find_if(requirements, [&](const Requirement &row) { return matchesAny(name, row.patterns); });
   if (row == std::end(requirements)) return std::nullopt;
   if (row->only.empty() ? architecture.capability >= row->capability : matchesAny(architecture.name, row->only))
@@ -93,18 +100,22 @@ std::optional<Refusal> refuseNvvm(StringRef name, const Architecture &architectu
 } // namespace
 
 std::optional<Refusal> refuseIntrinsic(const IntrinsicInst &call, const Architecture &architecture) {
-  if (!call.getIntrinsicID()) return Refusal{"is not known to LLVM " + std::to_string(LLVM_VERSION_MAJOR), ""};
+  if (!call.getIntrinsicID())
+    return Refusal{"is not known to LLVM " + std::to_string(LLVM_VERSION_MAJOR), "check its name and its types"};
   StringRef name = Intrinsic::getBaseName(call.getIntrinsicID()).drop_front(strlen("llvm."));
+  if (name.starts_with("nvvm.tensormap.replace.") && call.getArgOperand(0)->getType()->getPointerAddressSpace() == 0)
+    return Refusal{"cannot take a generic pointer", "cast it to global or shared memory"};
   if (name.consume_front("nvvm.")) return refuseNvvm(name, architecture);
-  if (call.getCalledFunction()->isTargetIntrinsic()) return Refusal{"belongs to another target", ""};
+  if (call.getCalledFunction()->isTargetIntrinsic())
+    return Refusal{"belongs to another target", "have the front end compile for nvptx64-nvidia-cuda"};
   const bool quad = compiler::containsType(call.getFunctionType(), [](Type *type) { return type->isFP128Ty(); });
-  if (matchesAny(name, lowered) && !(quad && name == "exp2")) return std::nullopt;
+  if (matchesAny(name, lowered) && !(quad && (name == "exp2" || name == "tanh"))) return std::nullopt;
   if (isa<ConstrainedFPIntrinsic>(call) || name == "fptrunc.round")
     return Refusal{"is not available with this rounding mode",
                    "PTX can round float and double arithmetic up, down or toward zero"};
   if (quad)
     return Refusal{"is not available for fp128", "fp128 has arithmetic, roots and rounding; use double for the rest"};
-  return Refusal{"has no lowering for PTX", ""};
+  return Refusal{"has no lowering for PTX", "avoid the language feature that needs it in device code"};
 }
 
 } // namespace gridkiln::ptx

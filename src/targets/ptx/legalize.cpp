@@ -3,6 +3,7 @@
 #include "compiler/passes/expand_conversions.h"
 #include "compiler/passes/expand_float_intrinsics.h"
 #include "compiler/passes/expand_integer_intrinsics.h"
+#include "compiler/passes/expand_memory_operations.h"
 #include "compiler/passes/expand_vectors.h"
 #include "compiler/passes/flatten_initializers.h"
 #include "compiler/passes/legalize_signatures.h"
@@ -12,9 +13,11 @@
 #include "compiler/passes/resolve_aliases.h"
 #include "compiler/passes/rewrite.h"
 #include "compiler/passes/soften_fp128.h"
+#include "targets/ptx/passes/avoid_miscompiles.h"
 #include "targets/ptx/passes/initialize_shared.h"
 #include "targets/ptx/passes/lower_atomics.h"
 #include "targets/ptx/passes/lower_math.h"
+#include "targets/ptx/passes/lower_variadics.h"
 #include "targets/ptx/passes/repair_names.h"
 #include "targets/ptx/passes/spell_system_atomics.h"
 
@@ -27,6 +30,7 @@ void legalize(Compilation &compilation, const Architecture &architecture) {
   Module &module = *compilation.module;
   resolveAliases(module);
   removeHostFeatures(module);
+  lowerVariadics(module);
   legalizeSignatures(module);
   initializeSharedMemory(module);
   flattenInitializers(module, compilation.diagnostics);
@@ -35,13 +39,16 @@ void legalize(Compilation &compilation, const Architecture &architecture) {
   const auto math = [&](IRBuilderBase &builder, Instruction &instruction) {
     return lowerMath(builder, instruction, compilation.options.fastMath);
   };
-  rewriteInstructions(module,
-                      {removeHostHint, lowerLibraryCall, lowerPrintf, expandFloatIntrinsic, expandIntegerIntrinsic,
-                       expandConversion, softenFp128, math, expandVectorOperation, lowerAtomic, legalizeCall});
+  rewriteInstructions(module, {removeHostHint, lowerLibraryCall, lowerPrintf, expandFloatIntrinsic,
+                               expandIntegerIntrinsic, expandConversion, softenFp128, math, expandVectorOperation,
+                               lowerAtomic, lowerArgumentFetch, expandMemoryOperation, legalizeCall, avoidMiscompile});
   repairSymbolNames(module);
 }
 
 void prepareForBackEnd(Module &module, const Architecture &architecture) {
+  // The exact size says more, and ptxas refuses the two together.
+  for (Function &function : module)
+    if (function.hasFnAttribute("nvvm.cluster_dim")) function.removeFnAttr("nvvm.maxclusterrank");
   spellSystemAtomics(module, architecture);
   repairCopiedText(module);
 }

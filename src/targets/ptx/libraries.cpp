@@ -9,11 +9,24 @@
 #include "targets/ptx/libdevice.h"
 #include "targets/ptx/passes/lower_math.h"
 
+#include <llvm/ADT/StringSwitch.h>
+
 using namespace llvm;
 using namespace gridkiln::compiler;
 
 namespace gridkiln::ptx {
 namespace {
+
+/// A digit for each parameter of a function that the CUDA driver defines; empty for any other name.
+StringRef driverParameterSizes(StringRef name) {
+  return StringSwitch<StringRef>(name)
+      .Cases({"malloc", "free"}, "8")
+      .Case("vprintf", "88")
+      .Case("__assertfail", "88488")
+      .Default("");
+}
+
+bool isDriverFunction(StringRef name) { return !driverParameterSizes(name).empty(); }
 
 bool isRewritten(StringRef name) {
   return isLoweredLibraryFunction(name) || isLibdeviceMath(name) || isPrintFunction(name);
@@ -29,8 +42,12 @@ void linkIfCalled(Compilation &compilation, StringRef library, function_ref<bool
 
 } // namespace
 
-bool isDriverFunction(StringRef symbol) {
-  return is_contained<StringRef>({"vprintf", "malloc", "free", "__assertfail"}, symbol);
+bool matchesDriverFunction(const Function &function) {
+  const auto hasSize = [&](Type *type, char bytes) {
+    return type->isIntOrPtrTy() && function.getDataLayout().getTypeStoreSize(type) == uint64_t(bytes - '0');
+  };
+  const StringRef sizes = driverParameterSizes(function.getName());
+  return !sizes.empty() && std::ranges::equal(function.getFunctionType()->params(), sizes, hasSize);
 }
 
 bool provides(StringRef symbol) {
@@ -41,7 +58,10 @@ bool provides(StringRef symbol) {
 void linkLibraries(Compilation &compilation, const Architecture &architecture) {
   Module &module = *compilation.module;
   for (Function &function : module)
-    if (isUndefined(function) && isRewritten(function.getName())) wrapAddressUses(function);
+    // ptxas cannot take the address of a driver's function either.
+    if (isUndefined(function) && function.hasAddressTaken() &&
+        (isRewritten(function.getName()) || isDriverFunction(function.getName())))
+      wrapAddressUses(function);
 
   const auto math = [&](IRBuilderBase &builder, Instruction &instruction) {
     return lowerMath(builder, instruction, compilation.options.fastMath);

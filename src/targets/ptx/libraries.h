@@ -5,8 +5,8 @@
 
 namespace gridkiln::ptx {
 
-/// Whether the CUDA driver defines this symbol, so that it may stay undefined in the code.
-bool isDriverFunction(llvm::StringRef symbol);
+/// Whether the CUDA driver defines this function, with these parameters, so that it may stay undefined in the code.
+bool matchesDriverFunction(const llvm::Function &function);
 
 /// Whether libdevice, an embedded library or the CUDA driver defines this symbol.
 bool provides(llvm::StringRef symbol);

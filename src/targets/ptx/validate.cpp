@@ -1,16 +1,17 @@
+#include "compiler/validate.h"
+
 #include "compiler/address_spaces.h"
 #include "compiler/kernels.h"
 #include "compiler/passes/kernels_using.h"
 #include "compiler/passes/rewrite.h"
+#include "targets/ptx/inline_assembly.h"
 #include "targets/ptx/intrinsics.h"
 #include "targets/ptx/legalize.h"
 #include "targets/ptx/libraries.h"
 #include "targets/ptx/passes/lower_atomics.h"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -22,6 +23,7 @@ namespace gridkiln::ptx {
 namespace {
 
 constexpr uint64_t maxParameterBytes = 32764;
+constexpr uint64_t maxParameterAlignment = 128;
 constexpr uint64_t maxStaticSharedBytes = 48 << 10;
 constexpr uint64_t maxConstantBytes = 64 << 10;
 constexpr uint64_t maxStackBytes = 512 << 10;
@@ -53,7 +55,11 @@ public:
   void run() {
     checkVariables();
     for (GlobalIFunc &function : module.ifuncs())
-      diagnostics.error("'" + readableName(function.getName()) + "' is an ifunc, which needs a dynamic loader");
+      reportAtUses(diagnostics, function,
+                   "'" + readableName(function.getName()) + "' is an ifunc, which needs a dynamic loader",
+                   "call one of its versions directly");
+    if (const std::optional<Refusal> refusal = refuseForeignCode(module.getModuleInlineAsm()))
+      diagnostics.error("the module's asm " + refusal->reason, refusal->hint);
     for (Function &function : module) {
       if (function.isDeclaration()) {
         checkDeclaration(function);
@@ -61,6 +67,7 @@ public:
       }
       if (isKernel(function)) checkKernel(function);
       checkType(function, function.getFunctionType());
+      checkAlignments(function, function.getAttributes());
       uint64_t stackBytes = 0;
       for (Instruction &instruction : instructions(function)) {
         checkInstruction(instruction);
@@ -82,7 +89,8 @@ private:
             variable, formatv("the variable '{0}' is in address space {1}", readableName(sourceName(variable)), number),
             "PTX has variables in spaces 1 (global), 3 (shared) and 4 (constant)");
       if (variable.isDeclaration() && number != space::shared && provides(variable.getName()))
-        diagnostics.error(variable, "use of undefined variable '" + variable.getName() + "'");
+        diagnostics.error(variable, "use of undefined variable '" + variable.getName() + "'",
+                          "the device libraries have only a function of this name");
       if (variable.isDeclaration()) continue;
       const uint64_t alignment = layout.getPreferredAlign(&variable).value();
       if (number == space::shared) allSharedBytes += sizeOf(variable) + alignment;
@@ -112,7 +120,6 @@ private:
   }
 
   void checkKernel(Function &kernel) {
-    if (kernel.isVarArg()) diagnostics.error(kernel, "a kernel cannot take a variable number of arguments");
     uint64_t bytes = 0;
     for (Argument &argument : kernel.args()) {
       Type *type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
@@ -130,11 +137,23 @@ private:
   /// Other undefined functions are the same error on every target.
   void checkDeclaration(Function &function) {
     const StringRef name = function.getName();
-    if (function.isIntrinsic() || name.starts_with("__nv_") || !provides(name) || isDriverFunction(name)) return;
+    if (function.isIntrinsic() || name.starts_with("__nv_") || !provides(name) || matchesDriverFunction(function))
+      return;
     for (User *user : function.users())
       diagnostics.error(
           isa<Instruction>(user) ? *user : function,
-          formatv("no device library has a function '{0}' of type '{1}'", name, text(*function.getFunctionType())));
+          formatv("no device library has a function '{0}' of type '{1}'", name, text(*function.getFunctionType())),
+          "declare it with the types that it has in C");
+  }
+
+  void checkAlignments(const Value &place, AttributeList attributes) {
+    if (!attributes.hasAttrSomewhere(Attribute::ByVal)) return;
+    for (const AttributeSet parameter : attributes)
+      if (const uint64_t bytes = parameter.getAlignment().valueOrOne().value();
+          parameter.getByValType() && bytes > maxParameterAlignment)
+        diagnostics.error(
+            place, formatv("a parameter is aligned to {0} bytes; the limit is {1}", bytes, maxParameterAlignment),
+            "pass it by pointer");
   }
 
   void checkType(const Value &place, Type *type) {
@@ -143,13 +162,16 @@ private:
       if (part->isX86_FP80Ty() || part->isPPC_FP128Ty())
         diagnostics.error(place, "the type '" + text(*part) + "' exists only on its own CPU", "use double or fp128");
       else if (isa<ScalableVectorType, TargetExtType>(part) || part->isX86_AMXTy())
-        diagnostics.error(place, "the type '" + text(*part) + "' belongs to another target");
+        diagnostics.error(place, "the type '" + text(*part) + "' belongs to another target",
+                          "have the front end compile for nvptx64-nvidia-cuda");
       else if (part->isIntegerTy() && part->getIntegerBitWidth() > maxIntegerBits)
         diagnostics.error(place,
-                          formatv("the type '{0}' is too wide; the limit is {1} bits", text(*part), maxIntegerBits));
+                          formatv("the type '{0}' is too wide; the limit is {1} bits", text(*part), maxIntegerBits),
+                          "keep the number in memory, as an array of words");
       else if (part->isVectorTy() && cast<FixedVectorType>(part)->getNumElements() > maxVectorLanes)
         diagnostics.error(place,
-                          formatv("the type '{0}' is too long; the limit is {1} lanes", text(*part), maxVectorLanes));
+                          formatv("the type '{0}' is too long; the limit is {1} lanes", text(*part), maxVectorLanes),
+                          "keep the elements in memory, and loop over them");
       else
         return false;
       return true;
@@ -208,7 +230,8 @@ private:
       diagnostics.error(place, "a kernel cannot write to constant memory (address space 4)",
                         "put the variable in global memory");
     else if (number == parameterSpace)
-      diagnostics.error(place, "a kernel cannot write to its parameters in place (address space 101)");
+      diagnostics.error(place, "a kernel cannot write to its parameters in place (address space 101)",
+                        "copy the parameter to a stack slot first");
   }
 
   void checkAtomic(Instruction &atomic, Type *type) {
@@ -229,11 +252,12 @@ private:
 
   void checkSlot(AllocaInst &slot, uint64_t &stackBytes) {
     if (slot.getAddressSpace() != space::generic && slot.getAddressSpace() != space::local)
-      diagnostics.error(slot, formatv("a stack slot cannot be in address space {0}", slot.getAddressSpace()));
+      diagnostics.error(slot, formatv("a stack slot cannot be in address space {0}", slot.getAddressSpace()),
+                        "the stack is in space 5, or seen through space 0");
     const std::optional<TypeSize> size = slot.getAllocationSize(layout);
     if (!size || stackBytes > maxStackBytes) return;
     if (size->isScalable()) return checkType(slot, slot.getAllocatedType());
-    stackBytes = SaturatingAdd(stackBytes, size->getFixedValue());
+    stackBytes = SaturatingAdd(stackBytes, std::max(size->getFixedValue(), slot.getAlign().value()));
     if (stackBytes > maxStackBytes)
       diagnostics.error(
           slot, formatv("the stack takes {0} bytes or more; the limit for a thread is {1}", stackBytes, maxStackBytes),
@@ -241,7 +265,12 @@ private:
   }
 
   void checkCall(CallBase &call) {
-    if (call.isInlineAsm()) return checkInlineAssembly(call);
+    if (call.isInlineAsm()) {
+      if (const std::optional<Refusal> refusal = refuseInlineAssembly(call))
+        diagnostics.error(call, "the inline asm " + refusal->reason, refusal->hint);
+      return;
+    }
+    checkAlignments(call, call.getAttributes());
     auto *intrinsic = dyn_cast<IntrinsicInst>(&call);
     if (!intrinsic) return;
     if (auto *transfer = dyn_cast<MemTransferInst>(&call)) checkAddress(call, *transfer->getRawSource(), false);
@@ -252,30 +281,6 @@ private:
       diagnostics.error(call, "the intrinsic '" + callee->getName() + "' " + refusal->reason, refusal->hint);
     else
       goodIntrinsics.insert(callee);
-  }
-
-  void checkInlineAssembly(CallBase &call) {
-    const auto &code = *cast<InlineAsm>(call.getCalledOperand());
-    if (isa<CallBrInst>(call)) return diagnostics.error(call, "inline asm cannot jump to a label of the function");
-    unsigned nextArgument = 0;
-    for (const InlineAsm::ConstraintInfo &constraint : code.ParseConstraints()) {
-      if (constraint.Type == InlineAsm::isClobber) continue;
-      const Value *argument = constraint.hasArg() ? call.getArgOperand(nextArgument++) : nullptr;
-      for (const std::string &letters : constraint.Codes) {
-        const bool immediate = letters == "n" || letters == "i";
-        if (immediate && constraint.Codes.size() == 1 && !isa_and_nonnull<Constant>(argument))
-          return diagnostics.error(call, "the inline asm constraint '" + letters + "' needs a constant");
-        if (!immediate && !isDigit(letters[0]) &&
-            !(letters.size() == 1 && StringRef("bchrlNqfdm").contains(letters[0])))
-          return diagnostics.error(
-              call, "the inline asm constraint '" + letters + "' is not one of PTX's",
-              "they are b, c, h, r, l and q for 1 to 128 bits, f and d for floats, n for a constant");
-      }
-    }
-    // A PTX statement ends in a semicolon, or is a brace, a label, a directive or a comment.
-    const StringRef body = code.getAsmString().trim();
-    if (!body.empty() && body.find_first_of(";{}:") == StringRef::npos && !StringRef("./").contains(body[0]))
-      diagnostics.error(call, "the inline asm '" + body.split('\n').first + "' is not PTX");
   }
 
   Module &module;

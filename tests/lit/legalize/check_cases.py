@@ -10,6 +10,13 @@ def compile_to(path, emit, flags):
     return subprocess.run(["gridkiln", "compile", path, "--emit", emit, *flags], capture_output=True, check=False)
 
 
+def words_after_run(path, flags):
+    """Runs the IR that the back end would be given, on the CPU."""
+    command = ["gridkiln", "run", "-", "-d", "cpu", "-k", "k", "--print", "0", "i64x16=iota"]
+    run = subprocess.run(command, input=compile_to(path, "llvm", flags).stdout, stdout=subprocess.PIPE, check=False)
+    return run.stdout.decode().split()
+
+
 def faults(path, level):
     header = re.findall(r"^; ([a-z-]+): (.*)$", path.read_text(encoding="utf-8"), re.MULTILINE)
     flags = ["-t", dict(header)["target"], level]
@@ -27,6 +34,8 @@ def faults(path, level):
     for key, value in header:
         if key == "obj-has" and bytes.fromhex(value) not in assembled.stdout:
             yield f"the object lacks {value}"
+        if key == "words" and (words := words_after_run(path, flags)) != value.split():
+            yield f"the words are {' '.join(words)}"
         # What the code must lack is partly the optimizer's work.
         if key in ("asm-has", "llvm-lacks") or (key == "asm-lacks" and level != "-O0"):
             emit, _, wanted = key.partition("-")
@@ -36,7 +45,9 @@ def faults(path, level):
 
 def main():
     paths = sorted(Path(sys.argv[1]).glob("*.ll"))
-    found = [f"{path.name} {level}: {fault}" for path in paths for level in sys.argv[2:] for fault in faults(path, level)]
+    found = [
+        f"{path.name} {level}: {fault}" for path in paths for level in sys.argv[2:] for fault in faults(path, level)
+    ]
     sys.exit("\n".join(found) or (None if paths else "no cases"))
 
 

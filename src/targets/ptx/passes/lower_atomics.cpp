@@ -92,19 +92,58 @@ bool isMarkedOffStack(const Instruction &atomic) {
   return excluded && getConstantRangeFromMetadata(*excluded).contains(APInt(32, space::local));
 }
 
-Value *orderWithFences(IRBuilderBase &builder, AtomicRMWInst &update) {
-  const AtomicOrdering ordering = update.getOrdering();
+Value *orderWithFences(IRBuilderBase &builder, Instruction &atomic, AtomicOrdering ordering) {
+  const SyncScope::ID scope = *getAtomicSyncScopeID(&atomic);
   if (ordering == AtomicOrdering::SequentiallyConsistent)
-    builder.CreateFence(ordering, update.getSyncScopeID());
+    builder.CreateFence(ordering, scope);
   else if (isReleaseOrStronger(ordering))
-    builder.CreateFence(AtomicOrdering::Release, update.getSyncScopeID());
-  AtomicRMWInst *relaxed = builder.Insert(cast<AtomicRMWInst>(update.clone()));
-  relaxed->setOrdering(AtomicOrdering::Monotonic);
-  if (isAcquireOrStronger(ordering)) builder.CreateFence(AtomicOrdering::Acquire, update.getSyncScopeID());
+    builder.CreateFence(AtomicOrdering::Release, scope);
+  Instruction *relaxed = builder.Insert(atomic.clone());
+  if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(relaxed)) {
+    exchange->setSuccessOrdering(AtomicOrdering::Monotonic);
+    exchange->setFailureOrdering(AtomicOrdering::Monotonic);
+  } else if (auto *load = dyn_cast<LoadInst>(relaxed)) {
+    load->setOrdering(AtomicOrdering::Monotonic);
+  } else {
+    cast<AtomicRMWInst>(relaxed)->setOrdering(AtomicOrdering::Monotonic);
+  }
+  if (isAcquireOrStronger(ordering)) builder.CreateFence(AtomicOrdering::Acquire, scope);
   return relaxed;
 }
 
-/// The back end would build this loop too, but too late for its arithmetic to be legalized.
+/// The back end would split a vector into its lanes.
+Value *accessAsInteger(IRBuilderBase &builder, Instruction &access) {
+  Type *type = getLoadStoreType(&access);
+  const DataLayout &layout = access.getDataLayout();
+  Type *bits = builder.getIntNTy(layout.getTypeSizeInBits(type));
+  Type *lanes = type->isPtrOrPtrVectorTy() ? layout.getIntPtrType(type) : type;
+  if (isa<LoadInst>(access)) {
+    Instruction *load = access.clone();
+    load->mutateType(bits);
+    load->dropPoisonGeneratingMetadata();
+    return builder.CreateBitOrPointerCast(builder.CreateBitCast(builder.Insert(load), lanes), type);
+  }
+  Value *value = builder.CreateBitCast(builder.CreateBitOrPointerCast(access.getOperand(0), lanes), bits);
+  builder.Insert(access.clone())->setOperand(0, value);
+  return noResult(builder);
+}
+
+bool readsSequentially(const Instruction &atomic) {
+  if (const auto *exchange = dyn_cast<AtomicCmpXchgInst>(&atomic))
+    return exchange->getMergedOrdering() == AtomicOrdering::SequentiallyConsistent;
+  const auto *load = dyn_cast<LoadInst>(&atomic);
+  return load && load->getOrdering() == AtomicOrdering::SequentiallyConsistent;
+}
+
+bool needsLoop(const AtomicRMWInst &update) {
+  Type *type = update.getType();
+  // The back end would build a loop too, but too late for its arithmetic to be legalized.
+  if (update.isFloatingPointOperation()) return type->getScalarType()->isFP128Ty();
+  // It would widen these to a word, and lose their scope.
+  return is_contained({AtomicRMWInst::And, AtomicRMWInst::Or, AtomicRMWInst::Xor}, update.getOperation()) &&
+         type->getIntegerBitWidth() < 32 && update.getSyncScopeID() == SyncScope::System;
+}
+
 Value *expandToLoop(IRBuilderBase &builder, AtomicRMWInst &update) {
   Type *bits = builder.getIntNTy(update.getType()->getPrimitiveSizeInBits());
   BasicBlock *before = update.getParent();
@@ -180,7 +219,7 @@ Value *AtomicLowering::operator()(IRBuilderBase &builder, Instruction &instructi
     return noResult(builder);
   setAtomicSyncScopeID(&instruction, legalScope(instruction));
 
-  const Value *address = accessOf(instruction).first;
+  const auto [address, type] = accessOf(instruction);
   if (!address) return nullptr;
   const unsigned addressSpace = address->getType()->getPointerAddressSpace();
   if (addressSpace == space::local || isStackObject(getUnderlyingObject(address)) ||
@@ -188,11 +227,16 @@ Value *AtomicLowering::operator()(IRBuilderBase &builder, Instruction &instructi
     return withoutAtomicity(builder, instruction);
   if (mayHitStack(instruction)) return branchOnStack(builder, instruction);
 
+  if (isa<LoadInst, StoreInst>(instruction) && isa<FixedVectorType>(type)) return accessAsInteger(builder, instruction);
   auto *update = dyn_cast<AtomicRMWInst>(&instruction);
-  if (!update) return nullptr;
-  if (update->getOrdering() != AtomicOrdering::Monotonic) return orderWithFences(builder, *update);
-  const bool softArithmetic = update->isFloatingPointOperation() && update->getType()->getScalarType()->isFP128Ty();
-  return softArithmetic ? expandToLoop(builder, *update) : nullptr;
+  if (!update) {
+    // The back end orders every other load, store and exchange itself.
+    const bool needsFences = readsSequentially(instruction) && module.getDataLayout().getTypeStoreSize(type) > 8;
+    return needsFences ? orderWithFences(builder, instruction, AtomicOrdering::SequentiallyConsistent) : nullptr;
+  }
+  if (update->getOrdering() != AtomicOrdering::Monotonic)
+    return orderWithFences(builder, instruction, update->getOrdering());
+  return needsLoop(*update) ? expandToLoop(builder, *update) : nullptr;
 }
 
 } // namespace gridkiln::ptx

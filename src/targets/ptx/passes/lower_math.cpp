@@ -36,8 +36,7 @@ const MathFunction *findMathFunction(StringRef name) {
 }
 
 bool hasFastForm(StringRef stem) {
-  return is_contained<StringRef>({"sin", "cos", "tan", "sincos", "exp", "exp10", "log", "log2", "log10", "pow", "tanh"},
-                                 stem);
+  return is_contained<StringRef>({"sin", "cos", "tan", "sincos", "exp", "exp10", "log", "log2", "log10", "pow", "tanh"}, stem);
 }
 
 class MathLowering {
@@ -70,7 +69,9 @@ public:
     Type *type = call.arg_empty() ? nullptr : call.getArgOperand(0)->getType();
     switch (id) {
     case Intrinsic::exp2:
-      if (type->isFloatTy()) return nullptr; // libdevice's is the same one instruction.
+    case Intrinsic::tanh:
+      // libdevice's would be the same one instruction.
+      if (type->isFloatTy() && (id == Intrinsic::exp2 || call.hasApproxFunc())) return nullptr;
       [[fallthrough]];
     case Intrinsic::acos:
     case Intrinsic::asin:
@@ -90,7 +91,6 @@ public:
     case Intrinsic::sincospi:
     case Intrinsic::sinh:
     case Intrinsic::tan:
-    case Intrinsic::tanh:
       return lowerToLibdevice(Intrinsic::getBaseName(id).drop_front(strlen("llvm.")));
     case Intrinsic::ldexp:
       if (Value *exponent = call.getArgOperand(1); !type->isVectorTy() && !exponent->getType()->isIntegerTy(32))

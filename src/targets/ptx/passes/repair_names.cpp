@@ -2,6 +2,7 @@
 
 #include "compiler/address_spaces.h"
 #include "compiler/kernels.h"
+#include "compiler/passes/flatten_initializers.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -63,7 +64,7 @@ void repairSymbolNames(Module &module) {
   StringMap<unsigned> lastSuffix;
   for (GlobalObject &symbol : module.global_objects()) {
     const bool ours = !symbol.isDeclaration() || symbol.getAddressSpace() == space::shared;
-    if (!ours || isAllowed(symbol.getName()) || symbol.getName().starts_with("llvm.")) continue;
+    if (!ours || isAllowed(symbol.getName()) || isCompilerList(symbol)) continue;
     const std::string stem = allowedName(symbol.getName());
     std::string name = stem;
     while (module.getNamedValue(name)) name = stem + "$" + std::to_string(++lastSuffix[stem]);
