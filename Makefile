@@ -14,10 +14,12 @@ build: $(BUILD)/build.ninja
 run: dependencies
 	$(MAKE) build TARGET=gridkiln
 	$(BUILD)/bin/gridkiln compile examples/saxpy.ll -t sm_90
+	$(BUILD)/bin/gridkiln devices
+	$(BUILD)/bin/gridkiln run examples/saxpy.ll --grid 2 --block 4 i32=8 f32=2 f32x8=iota f32x8=0.5 --print 3
 
 test: dependencies
 	$(MAKE) build
-	ctest --test-dir $(BUILD) --output-on-failure --parallel $$(nproc)
+	ctest --test-dir $(BUILD) --verbose --parallel $$(nproc)
 
 lint: build
 	scripts/lint $(BUILD)

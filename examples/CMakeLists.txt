@@ -1,0 +1,13 @@
+# Also a project of its own, as an application's would be: cmake -S examples -B out -DCMAKE_PREFIX_PATH=PREFIX
+cmake_minimum_required(VERSION 3.25)
+if(NOT TARGET gridkiln::compiler)
+  project(gridkiln-examples LANGUAGES CXX)
+  find_package(gridkiln 0.1 REQUIRED)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_executable(example-${name} ${source})
+  target_link_libraries(example-${name} PRIVATE gridkiln::compiler)
+endforeach()

@@ -11,10 +11,11 @@ function(gridkiln_test_program folder)
   target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
   # Tests spend their time in the library; optimizing them only slows the build.
   target_compile_options(${program} PRIVATE -O0)
-  add_test(NAME ${folder} COMMAND ${program} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  add_test(NAME ${folder} COMMAND ${program} --gtest_brief=1 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 
 gridkiln_test_program(compiler gridkiln::compiler)
+gridkiln_test_program(llvm gridkiln::llvm gridkiln-llvm-headers ${GRIDKILN_LLVM_LIBRARIES})
 gridkiln_test_program(legalize)
 gridkiln_test_program(device gridkiln::compiler)
 add_subdirectory(device/kernels)
@@ -40,3 +41,8 @@ endif()
 
 add_test(NAME lit COMMAND ${GRIDKILN_LIT} --verbose --succinct --no-progress-bar --show-unsupported
   --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/lit)
+
+if(NOT GRIDKILN_SANITIZE)
+  add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}
+    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
+endif()

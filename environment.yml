@@ -1,0 +1,28 @@
+# For Linux systems other than Debian 12:
+#   conda env create -f environment.yml && conda activate gridkiln && make test
+name: gridkiln
+channels: [conda-forge, nodefaults]
+dependencies:
+  - llvmdev=22.1
+  - clangdev=22.1
+  - clangxx=22.1
+  - lld=22.1
+  - lit
+  - sysroot_linux-64>=2.34
+  - cmake>=3.25
+  - ninja
+  - make
+  - ccache
+  - python>=3.11
+  - cli11
+  - nlohmann_json
+  - xxhash
+  - zlib
+  - zstd
+  - gtest
+  - gmock
+  - rapidcheck
+  # ptxas and libdevice. Without them, the jobs that need one say so.
+  - cuda-version=13.0
+  - cuda-nvcc-tools
+  - cuda-nvvm-tools
