@@ -6,17 +6,15 @@
 #include "compiler/debug_info.h"
 #include "compiler/kernels.h"
 #include "compiler/link.h"
-#include "compiler/passes/expand_conversions.h"
-#include "compiler/passes/expand_float_intrinsics.h"
 #include "compiler/passes/fold_reflect.h"
 #include "compiler/passes/lower_library_calls.h"
 #include "compiler/passes/lower_printf.h"
-#include "compiler/passes/remove_host_features.h"
-#include "compiler/passes/resolve_aliases.h"
 #include "compiler/passes/rewrite.h"
+#include "compiler/passes/soften_fp128.h"
 #include "runtime/drivers/cpu/targets.h"
 #include "targets/cpu/builtins.h"
 #include "targets/cpu/image_writer.h"
+#include "targets/cpu/legalize.h"
 #include "targets/cpu/passes/entries.h"
 #include "targets/cpu/passes/expand_nvvm.h"
 #include "targets/cpu/passes/faults.h"
@@ -61,18 +59,12 @@ bool isGridFunction(StringRef name) {
       name);
 }
 
+bool isSoftFloat(StringRef name) { return name.starts_with(softFloatPrefix); }
+
 bool isRewritten(StringRef name) { return isLoweredLibraryFunction(name) || isPrintFunction(name); }
 
 /// The C name of a libdevice function: `erff` for `__nv_erff`.
 bool isPlainMath(StringRef name) { return !name.contains('_') && isBuiltin(("__nv_" + name).str()); }
-
-/// The back end would round twice, or call a routine that few systems have.
-Value *expandBfloatConversion(IRBuilderBase &builder, Instruction &instruction) {
-  const auto isBfloat = [](const Value *value) { return value->getType()->getScalarType()->isBFloatTy(); };
-  return isa<CastInst>(instruction) && (isBfloat(&instruction) || isBfloat(instruction.getOperand(0)))
-             ? expandConversion(builder, instruction)
-             : nullptr;
-}
 
 /// Leaves no name that the back end's calls of the C library could be bound to.
 void renameSymbols(Module &module) {
@@ -115,7 +107,7 @@ public:
   bool provides(StringRef symbol) const override {
     if (symbol.starts_with(servicePrefix) || symbol.starts_with(hostPrefix)) return findImport(symbol) != nullptr;
     return isBuiltin(symbol) || isPlainMath(symbol) || isRewritten(symbol) || isInDeviceLibc(symbol) ||
-           isGridFunction(symbol);
+           isGridFunction(symbol) || isSoftFloat(symbol);
   }
 
   void lower(Compilation &compilation) override {
@@ -139,7 +131,8 @@ public:
       if (isNeeded(function) && isPlainMath(function.getName()))
         function.replaceAllUsesWith(
             module.getOrInsertFunction(("__nv_" + function.getName()).str(), function.getFunctionType()).getCallee());
-    for (const auto &[library, defines] : {std::pair("libc", &isInDeviceLibc), std::pair("cpu_grid", &isGridFunction)})
+    for (const auto &[library, defines] : {std::pair("libc", &isInDeviceLibc), std::pair("cpu_grid", &isGridFunction),
+                                           std::pair("soft_float", &isSoftFloat)})
       if (any_of(module, [&](const Function &function) { return isNeeded(function) && defines(function.getName()); }))
         linkDeviceBitcode(compilation, embeddedBitcode(library));
     expandNvvm(compilation);
@@ -147,12 +140,7 @@ public:
 
   void addPasses(Compilation &, ExtensionPoint, ModulePassManager &) override {}
 
-  void legalize(Compilation &compilation) override {
-    Module &module = *compilation.module;
-    resolveAliases(module);
-    removeHostFeatures(module);
-    rewriteInstructions(module, {removeHostHint, expandFloatIntrinsic, expandBfloatConversion});
-  }
+  void legalize(Compilation &compilation) override { cpu::legalize(*compilation.module); }
 
   void validate(Compilation &compilation) override { cpu::validate(compilation); }
 

@@ -2,6 +2,7 @@
 
 #include "compiler/address_spaces.h"
 #include "compiler/kernels.h"
+#include "compiler/passes/rewrite.h"
 #include "runtime/drivers/cpu/abi.h"
 #include "targets/cpu/passes/expand_nvvm.h"
 
@@ -25,6 +26,24 @@ void validateCall(Diagnostics &diagnostics, CallBase &call) {
   else if (callee && callee->getIntrinsicID() && callee->isTargetIntrinsic() &&
            !callee->getName().starts_with("llvm.nvvm."))
     diagnostics.error(call, "the intrinsic '" + callee->getName() + "' belongs to another target");
+  else if (callee && (callee->isConstrainedFPIntrinsic() || callee->getIntrinsicID() == Intrinsic::fptrunc_round))
+    diagnostics.error(call, "the intrinsic '" + callee->getName() + "' is not available with this rounding mode");
+}
+
+bool isForeign(Type *type) {
+  return containsType(type, [](Type *part) {
+    return isa<ScalableVectorType, TargetExtType>(part) || part->isPPC_FP128Ty() || part->isX86_AMXTy();
+  });
+}
+
+bool hasForeignType(const Instruction &instruction) {
+  const auto *slot = dyn_cast<AllocaInst>(&instruction);
+  const auto *address = dyn_cast<GetElementPtrInst>(&instruction);
+  return isForeign(slot      ? slot->getAllocatedType()
+                   : address ? address->getSourceElementType()
+                             : instruction.getType()) ||
+         any_of(instruction.operands(),
+                [](const Value *operand) { return !isa<Instruction>(operand) && isForeign(operand->getType()); });
 }
 
 Type *atomicType(const Instruction &instruction) {
@@ -41,7 +60,9 @@ void validateFunction(Diagnostics &diagnostics, Function &function) {
       frame += std::uint64_t{parameter.size} + parameter.alignment;
   }
   for (Instruction &instruction : instructions(function)) {
-    if (auto *call = dyn_cast<CallBase>(&instruction)) {
+    if (hasForeignType(instruction)) {
+      diagnostics.error(instruction, "this uses a type that belongs to another target");
+    } else if (auto *call = dyn_cast<CallBase>(&instruction)) {
       validateCall(diagnostics, *call);
       std::uint64_t copied = 0;
       for (unsigned i = 0; i < call->arg_size(); ++i)
@@ -55,6 +76,10 @@ void validateFunction(Diagnostics &diagnostics, Function &function) {
     } else if (instruction.isAtomic() && !isa<FenceInst>(instruction) &&
                layout.getTypeStoreSize(atomicType(instruction)) > 16) {
       diagnostics.error(instruction, "an atomic operation on more than 16 bytes");
+    } else if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+               update && update->getType()->isFP128Ty() &&
+               is_contained({AtomicRMWInst::FMinimum, AtomicRMWInst::FMaximum}, update->getOperation())) {
+      diagnostics.error(instruction, "the CPU device has no atomic fminimum or fmaximum for fp128");
     }
   }
   if (SaturatingAdd(frame, largestCall) > frameBytes)

@@ -163,6 +163,7 @@ def against_libdevice(flag_sets):
     assert len(functions) > 300
     source = module(functions)
     for flags in flag_sets:
+        fast = "--fast-math" in flags
         own = run(source, len(functions), flags.split())
         linked = output(["gridkiln", "compile", "-", "-t", "sm_90", "--emit", "llvm", *flags.split()], source)
         assert not re.search(r"declare .*@__nv_", linked)
@@ -172,9 +173,11 @@ def against_libdevice(flag_sets):
                 arguments = arguments_of(name, parameters, row)
                 if re.fullmatch("[jy]nf?", name) and abs(arguments[1]) < 1e-10:  # NVIDIA's recurrence overflows.
                     continue
+                if fast and not all(1e-10 < value < 1e10 for value in arguments):
+                    continue
                 for word, kind in enumerate(results_of(name, result, parameters), (i * THREADS + row) * 2):
                     got, wanted = value_of(kind, own[word]), value_of(kind, nvidia[word])
-                    if not agree(name, kind, got, wanted):
+                    if not agree("fast_" * fast + name, kind, got, wanted):
                         yield f"{flags}: {name}{arguments} is {got}, and NVIDIA's is {wanted}"
 
 

@@ -17,6 +17,8 @@ define ptx_kernel void @k(ptr %out, i32 %x, i64 %texture) {
   ; CHECK-DAG: refusals.ll:[[#@LINE+1]]:3: error: '__nv_sinf' is declared with the wrong type
   %sine = call double @__nv_sinf(i32 %x)
   store volatile double %sine, ptr %out
+  ; CHECK-DAG: refusals.ll:[[#@LINE+1]]:3: error: this uses a type that belongs to another target
+  load volatile <vscale x 4 x i32>, ptr %out
   ret void
 }
 

@@ -7,30 +7,37 @@
 
 asm(R"(
   .pushsection .text.gridkiln_cpu_switch, "ax", @progbits
-  .macro gridkiln_save name
+  .macro gridkiln_function name
   .p2align 4
   .globl \name
   .hidden \name
   .type \name, @function
 \name:
+  .endm
+
+  gridkiln_function gridkiln_cpu_suspend
   .irp register, rbp, rbx, r12, r13, r14, r15
   push %\register
   .endr
   mov %rsp, (%rdi)
   mov %rsi, %rsp
-  .endm
+  pop %rax
+  jmp *%rax
 
-  gridkiln_save gridkiln_cpu_start
-  xor %ebp, %ebp
-  mov %rcx, %rdi
-  call *%rdx
-  ud2
-
-  gridkiln_save gridkiln_cpu_switch
+  gridkiln_function gridkiln_cpu_enter
+  mov %rsp, (%rdi)
+  mov %rsi, %rsp
+  test %rdx, %rdx
+  jnz 1f
   .irp register, r15, r14, r13, r12, rbx, rbp
   pop %\register
   .endr
   ret
+1:
+  xor %ebp, %ebp
+  mov %rcx, %rdi
+  call *%rdx
+  ud2
   .popsection
 )");
 

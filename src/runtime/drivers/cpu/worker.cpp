@@ -110,12 +110,9 @@ void Worker::onSignal(int signal, const siginfo_t &info, void *context) {
   worker.leave();
 }
 
-void Worker::enterKernel(void (*body)(void *), std::size_t stackDepth) {
+[[gnu::always_inline]] inline void Worker::enterKernel(void (*body)(void *), std::size_t stackDepth) {
   inKernel = true;
-  if (stackDepth == 0)
-    gridkiln_cpu_start(&hostStackPointer, stack.end(), body, this);
-  else
-    gridkiln_cpu_switch(&hostStackPointer, stack.end() - stackDepth);
+  enterStack(&hostStackPointer, stack.end() - stackDepth, stackDepth == 0 ? body : nullptr, this);
   inKernel = false;
   if (crash) [[unlikely]]
     reportCrash();
@@ -204,6 +201,25 @@ void Worker::runClusters(Watchdog &watchdog) {
   }
 }
 
+/// Inlined, since a return between two threads would spoil what `enterStack` keeps.
+[[gnu::always_inline]] inline void Worker::resume() {
+  Lane &lane = currentWarp->lanes[currentLane];
+  currentWarp->ready &= ~(1U << currentLane);
+  threadIndex = lane.index;
+  const auto body = [](void *self) {
+    auto &worker = *static_cast<Worker *>(self);
+    worker.grid().kernel.runThread(&worker);
+    worker.exitThread();
+  };
+  std::copy_n(lane.stack.data(), lane.stackDepth, stack.end() - lane.stackDepth);
+  enterKernel(body, lane.stackDepth);
+  if (!kernelStackPointer) return;
+  lane.stackDepth = stack.end() - kernelStackPointer;
+  if (lane.stack.size() < lane.stackDepth) lane.stack.resize(lane.stackDepth);
+  forgetFrames(kernelStackPointer, stack.end());
+  std::memcpy(lane.stack.data(), kernelStackPointer, lane.stackDepth);
+}
+
 /// Runs the threads until each has ended or is polling or waiting. Returns whether any can go on.
 bool Worker::runRound(Cluster &cluster) {
   currentCluster = &cluster;
@@ -234,24 +250,6 @@ bool Worker::runRound(Cluster &cluster) {
   return canGoOn;
 }
 
-void Worker::resume() {
-  Lane &lane = currentWarp->lanes[currentLane];
-  currentWarp->ready &= ~(1U << currentLane);
-  threadIndex = lane.index;
-  const auto body = [](void *self) {
-    auto &worker = *static_cast<Worker *>(self);
-    worker.grid().kernel.runThread(&worker);
-    worker.exitThread();
-  };
-  std::copy_n(lane.stack.data(), lane.stackDepth, stack.end() - lane.stackDepth);
-  enterKernel(body, lane.stackDepth);
-  if (!kernelStackPointer) return;
-  lane.stackDepth = stack.end() - kernelStackPointer;
-  if (lane.stack.size() < lane.stackDepth) lane.stack.resize(lane.stackDepth);
-  forgetFrames(kernelStackPointer, stack.end());
-  std::memcpy(lane.stack.data(), kernelStackPointer, lane.stackDepth);
-}
-
 void Worker::wait(const void *site) {
   const LaneMask self = 1U << currentLane;
   progressed = true;
@@ -264,7 +262,7 @@ void Worker::wait(const void *site) {
 void Worker::suspend(const void *site) {
   currentWarp->lanes[currentLane].site = site;
   const std::uint8_t ownCarry = carry;
-  gridkiln_cpu_switch(&kernelStackPointer, hostStackPointer);
+  gridkiln_cpu_suspend(&kernelStackPointer, hostStackPointer);
   carry = ownCarry;
 }
 
@@ -286,7 +284,7 @@ void Worker::leave() {
   std::byte *abandoned = nullptr;
   kernelStackPointer = nullptr;
   forgetFrames(static_cast<std::byte *>(__builtin_frame_address(0)) - pageBytes, stack.end());
-  gridkiln_cpu_switch(&abandoned, hostStackPointer);
+  gridkiln_cpu_suspend(&abandoned, hostStackPointer);
   __builtin_unreachable();
 }
 

@@ -63,7 +63,9 @@ void lowerAtomic(Instruction &instruction) {
   const auto asInteger = [&](Type *type) {
     return builder.getIntNTy(instruction.getDataLayout().getTypeSizeInBits(type));
   };
-  const auto isPlain = [](Type *type) { return type->isIntOrPtrTy() || type->isPtrOrPtrVectorTy(); };
+  const auto withoutPointers = [&](Type *type) {
+    return type->isPtrOrPtrVectorTy() ? instruction.getDataLayout().getIntPtrType(type) : type;
+  };
   if (auto *update = dyn_cast<AtomicRMWInst>(&instruction)) {
     alignNaturally(*update, update->getType());
   } else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
@@ -71,14 +73,18 @@ void lowerAtomic(Instruction &instruction) {
   } else if (auto *store = dyn_cast<StoreInst>(&instruction)) {
     Value *value = store->getValueOperand();
     alignNaturally(*store, value->getType());
-    if (!isPlain(value->getType())) store->setOperand(0, builder.CreateBitCast(value, asInteger(value->getType())));
+    if (!value->getType()->isIntOrPtrTy())
+      store->setOperand(0,
+                        builder.CreateBitCast(builder.CreateBitOrPointerCast(value, withoutPointers(value->getType())),
+                                              asInteger(value->getType())));
   } else if (auto *load = dyn_cast<LoadInst>(&instruction)) {
     alignNaturally(*load, load->getType());
-    if (isPlain(load->getType())) return;
+    if (load->getType()->isIntOrPtrTy()) return;
     LoadInst *bits = builder.CreateAlignedLoad(asInteger(load->getType()), load->getPointerOperand(), load->getAlign(),
                                                load->isVolatile());
     bits->setAtomic(load->getOrdering());
-    load->replaceAllUsesWith(builder.CreateBitCast(bits, load->getType()));
+    load->replaceAllUsesWith(
+        builder.CreateBitOrPointerCast(builder.CreateBitCast(bits, withoutPointers(load->getType())), load->getType()));
     load->eraseFromParent();
   }
 }
