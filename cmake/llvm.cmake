@@ -7,3 +7,16 @@ target_include_directories(gridkiln-llvm-headers SYSTEM INTERFACE ${LLVM_INCLUDE
 
 llvm_map_components_to_libnames(GRIDKILN_LLVM_LIBRARIES
   AsmParser BitReader BitWriter Linker Passes NVPTXCodeGen NVPTXDesc NVPTXInfo nativecodegen DebugInfoDWARF)
+
+# Clang's static libraries, with the parts of LLVM that they need. Debian's CMake package for Clang would bring the
+# shared LLVM with them.
+set(GRIDKILN_CLANG_HEADERS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include)
+set(GRIDKILN_CLANG_LIBRARIES "")
+foreach(part CodeGen Driver Frontend Options Parse Serialization Sema APINotes Edit Support AnalysisLifetimeSafety
+             Analysis ASTMatchers AST Lex Basic)
+  find_library(GRIDKILN_CLANG_${part} libclang${part}.a HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+  list(APPEND GRIDKILN_CLANG_LIBRARIES ${GRIDKILN_CLANG_${part}})
+endforeach()
+llvm_map_components_to_libnames(needed_by_clang
+  Coverage FrontendDriver FrontendHLSL FrontendOpenMP Option Passes WindowsDriver)
+list(APPEND GRIDKILN_CLANG_LIBRARIES ${needed_by_clang})

@@ -11,7 +11,7 @@ target_include_directories(gridkiln-runtime-objects SYSTEM PRIVATE ${GRIDKILN_XX
 # The cache's key has the build id of each file that holds a part of Gridkiln.
 target_link_options(gridkiln-runtime-objects INTERFACE LINKER:--build-id)
 
-file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS compiler/*.cpp targets/*.cpp jit/*.cpp frontend/absent.cpp)
+file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS compiler/*.cpp targets/*.cpp jit/*.cpp)
 add_library(gridkiln-compiler-objects OBJECT ${compiler_sources})
 target_link_libraries(gridkiln-compiler-objects PRIVATE gridkiln-llvm-headers)
 target_precompile_headers(gridkiln-compiler-objects PRIVATE
@@ -19,6 +19,7 @@ target_precompile_headers(gridkiln-compiler-objects PRIVATE
   <llvm/IR/PatternMatch.h> <llvm/IR/DebugInfoMetadata.h> <llvm/IR/IntrinsicsNVPTX.h> <llvm/Analysis/ValueTracking.h>
   <llvm/Target/TargetMachine.h> <llvm/Support/FormatVariadic.h> <filesystem> <map> <mutex>)
 set(compiler_objects $<TARGET_OBJECTS:gridkiln-compiler-objects> $<TARGET_OBJECTS:gridkiln-device-objects>)
+add_subdirectory(frontend)
 
 add_library(gridkiln-runtime SHARED)
 target_link_libraries(gridkiln-runtime PRIVATE gridkiln-runtime-objects)
@@ -26,11 +27,11 @@ target_link_options(gridkiln-runtime INTERFACE LINKER:--build-id)
 
 # The host may have another LLVM loaded, so this one is linked statically and hidden.
 add_library(gridkiln-compiler SHARED ${compiler_objects})
-target_link_libraries(gridkiln-compiler PUBLIC gridkiln-runtime PRIVATE ${GRIDKILN_LLVM_LIBRARIES})
+target_link_libraries(gridkiln-compiler PUBLIC gridkiln-runtime PRIVATE gridkiln-frontend ${GRIDKILN_LLVM_LIBRARIES})
 target_link_options(gridkiln-compiler PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-# The compiler without LLVM, for programs that bring their own.
-add_library(gridkiln-llvm STATIC ${compiler_objects})
+# The compiler without LLVM or Clang, for programs that bring their own.
+add_library(gridkiln-llvm STATIC ${compiler_objects} $<TARGET_OBJECTS:gridkiln-no-frontend-objects>)
 target_link_libraries(gridkiln-llvm PUBLIC gridkiln-runtime)
 
 foreach(part runtime compiler llvm)

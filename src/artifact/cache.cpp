@@ -4,19 +4,12 @@
 #include "artifact/envelope.h"
 #include "artifact/fields.h"
 #include "artifact/memory_store.h"
-#include "support/files.h"
 
 #include <algorithm>
 #include <future>
 #include <map>
 
 namespace gridkiln::artifact {
-
-template <>
-inline constexpr std::tuple fields<Dependency> = {
-    Field{"path", &Dependency::path},
-    Field{"digest", &Dependency::digest},
-};
 
 template <>
 inline constexpr std::tuple fields<CacheEntry> = {
@@ -28,14 +21,6 @@ inline constexpr std::tuple fields<CacheEntry> = {
 namespace {
 
 constexpr std::string_view signature = "\x89GKC\r\n\x1a\n";
-
-bool isUnchanged(const Dependency &dependency) try {
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(dependency.path, absent)) return dependency.digest.empty();
-  return digest(support::readFile(dependency.path, SIZE_MAX)) == dependency.digest;
-} catch (const Error &) {
-  return false;
-}
 
 /// Nothing if the entry is missing, damaged, another key's or out of date.
 std::optional<Artifact> open(const std::string &key, const SharedBytes &bytes) try {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "gridkiln/export.h"
+
 #include <string>
 
 namespace gridkiln::artifact {
@@ -8,7 +10,19 @@ namespace gridkiln::artifact {
 /// for and would have been included.
 struct Dependency {
   std::string path = {};
+
+  /// Stands for a file's contents where hashing them would take too long: no tool can change a file and keep its change
+  /// time. It may take the place of a digest. Empty if there is no such file.
+  GRIDKILN_API std::string stampOf(const std::string &path);
+
+  GRIDKILN_API bool isUnchanged(const Dependency &dependency);
   std::string digest = {}; ///< `artifact::digest` of the bytes that the compile read; empty if there was no such file.
 };
+
+/// Stands for a file's contents where hashing them would take too long: no tool can change a file and keep its change
+/// time. It may take the place of a digest. Empty if there is no such file.
+GRIDKILN_API std::string stampOf(const std::string &path);
+
+GRIDKILN_API bool isUnchanged(const Dependency &dependency);
 
 } // namespace gridkiln::artifact

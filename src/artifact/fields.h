@@ -2,6 +2,7 @@
 // give a new member a zero or empty value that means "as before". List it in docs/bundles.md too.
 #pragma once
 
+#include "artifact/dependency.h"
 #include "artifact/encoding.h"
 #include "gridkiln/artifact.h"
 
@@ -43,6 +44,12 @@ template <> inline bool isEnumerator(Severity value) {
 }
 
 #pragma GCC diagnostic pop
+
+template <>
+inline constexpr std::tuple fields<Dependency> = {
+    Field{"path", &Dependency::path},
+    Field{"digest", &Dependency::digest},
+};
 
 template <>
 inline constexpr std::tuple fields<SourceLocation> = {

@@ -73,8 +73,6 @@ std::unique_ptr<Module> readModule(Compilation &compilation, const Source &sourc
   if (compilation.locating) level = std::max(level, DebugInfo::Lines);
   if (isCuda(source)) {
     std::unique_ptr<Module> module = compilation.frontEnd(compilation, source, level);
-    // A front end that lists no files has not said what it included.
-    if (compilation.dependencies && compilation.dependencies->empty()) compilation.dependencies.reset();
     if (level != DebugInfo::None) setDebugLevel(*module, level);
     return module;
   }

@@ -8,4 +8,6 @@ std::unique_ptr<llvm::Module> readCuda(compiler::Compilation &, const Source &so
               "link gridkiln::compiler instead");
 }
 
+std::string headerEnvironment(const CudaOptions &) { return ""; }
+
 } // namespace gridkiln::frontend

@@ -2,12 +2,12 @@
 
 #include "artifact/digest.h"
 #include "artifact/fields.h"
-#include "jit/build_id.h"
+#include "compiler/build_id.h"
+#include "compiler/load.h"
+#include "frontend/frontend.h"
 #include "targets/registry.h"
 
 #include <llvm/Support/Program.h>
-
-#include <sys/stat.h>
 
 namespace gridkiln {
 
@@ -83,15 +83,9 @@ std::optional<compiler::Environment> environmentOf(const Job &job) {
   }
   if (!job.options.llc.empty())
     if (const auto llc = llvm::sys::findProgramByName(job.options.llc.string())) all.files.emplace_back(*llc);
+  if (compiler::isCuda(job.source) || llvm::any_of(job.libraries, compiler::isCuda))
+    encodeChunk(all.facts, frontend::headerEnvironment(job.cuda));
   return all;
-}
-
-/// Hashing ptxas or llc would take longer than most compiles. No tool can change a file and keep its change time.
-std::array<std::int64_t, 5> identityOf(const std::filesystem::path &file) {
-  struct stat status = {};
-  if (stat(file.c_str(), &status) != 0) return {};
-  return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_mtim.tv_sec, status.st_ctim.tv_sec,
-          status.st_ctim.tv_nsec};
 }
 
 } // namespace
@@ -99,16 +93,16 @@ std::array<std::int64_t, 5> identityOf(const std::filesystem::path &file) {
 std::optional<std::string> cacheKey(const Job &job, const PassCallback &addPasses) {
   if ((addPasses || hasHooks(job)) && job.cacheKey.empty()) return std::nullopt;
   const std::optional<compiler::Environment> environment = environmentOf(job);
-  if (!environment || buildId().empty()) return std::nullopt;
+  if (!environment || compiler::buildId().empty()) return std::nullopt;
 
   std::string inputs;
-  encodeChunk(inputs, buildId());
+  encodeChunk(inputs, compiler::buildId());
   encodeChunk(inputs, job);
   encodeChunk(inputs, addPasses);
   encodeChunk(inputs, environment->facts);
   for (const std::filesystem::path &file : environment->files) {
     encodeChunk(inputs, file);
-    encodeChunk(inputs, identityOf(file));
+    encodeChunk(inputs, artifact::stampOf(file));
   }
   return artifact::digest(inputs);
 }

@@ -23,6 +23,11 @@ const Named &findNamed(const std::vector<Named> &items, std::string_view name, c
   return *found;
 }
 
+std::string_view lowered(const Module::State &module, std::string_view name) {
+  const auto found = module.loweredNames.find(std::string(name));
+  return found == module.loweredNames.end() ? name : found->second;
+}
+
 Function makeFunction(const std::shared_ptr<const Module::State> &module, const Kernel &kernel) {
   std::size_t count = 0;
   std::size_t bytes = 0;
@@ -47,7 +52,7 @@ Function makeFunction(const std::shared_ptr<const Module::State> &module, const 
 
 Module::State::State(Device::State &device, const Artifact &artifact)
     : device(device), driver(device.driver->load(artifact)), kernels(artifact.kernels), globals(artifact.globals),
-      warnings(artifact.warnings) {}
+      warnings(artifact.warnings), loweredNames(artifact.loweredNames) {}
 
 Module::State::~State() { runtime::waitQuietly(*device.driver); }
 
@@ -65,14 +70,14 @@ const std::vector<Global> &Module::globals() const { return state->globals; }
 const std::vector<Diagnostic> &Module::warnings() const { return state->warnings; }
 
 Function Module::function(std::string_view name) const {
-  if (!name.empty()) return makeFunction(state, findNamed(kernels(), name, "kernel"));
+  if (!name.empty()) return makeFunction(state, findNamed(kernels(), lowered(*state, name), "kernel"));
   if (kernels().size() != 1)
     throw Error(ErrorKind::Usage, "name the kernel to run", {}, listNames(kernels(), "kernels"));
   return makeFunction(state, kernels().front());
 }
 
 Buffer Module::global(std::string_view name) const {
-  const Global &global = findNamed(globals(), name, "global");
+  const Global &global = findNamed(globals(), lowered(*state, name), "global");
   return Access::make<Buffer>(std::make_shared<Buffer::State>(state->device, state->driver->address(global),
                                                               global.size, Memory::Device, state));
 }

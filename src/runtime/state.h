@@ -56,6 +56,7 @@ struct Module::State {
   const std::vector<Kernel> kernels;
   const std::vector<Global> globals;
   const std::vector<Diagnostic> warnings;
+  const std::map<std::string, std::string> loweredNames;
 };
 
 struct Function::State {

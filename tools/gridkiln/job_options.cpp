@@ -16,10 +16,11 @@ void JobOptions::addTo(CLI::App &command) {
   const auto addList = [&](const char *name, auto &values, const char *help) {
     return command.add_option(name, values, help)->allow_extra_args(false)->take_all();
   };
-  command.add_option("INPUT", input, "LLVM IR as text or bitcode; - for standard input")->required();
+  command.add_option("INPUT", input, "CUDA C++ (.cu), or LLVM IR as text or bitcode; - for IR on standard input")
+      ->required();
   command.add_option("-k,--kernel", job.kernel, "Compile only this function, as a kernel");
   command.add_option("-O", options.optimizationLevel, "Optimization level (default 2)")->check(CLI::Range(0, 3));
-  addList("--link", libraries, "Link what is needed from this IR file")->type_name("FILE");
+  addList("--link", libraries, "Link what is needed from this file")->type_name("FILE");
   command.add_flag("--line-info", lineInfo, "Keep source lines, in optimized code");
   command.add_flag("-g", fullDebug, "Keep full debug information");
   command.add_flag("--fast-math", options.fastMath, "Approximate math, and the three switches below");
@@ -44,16 +45,24 @@ void JobOptions::addTo(CLI::App &command) {
   addList("--print-after", printAfter, "Print the IR to standard error after this stage")
       ->check(CLI::IsMember(printable));
   command.add_option("--trace", tracePath, "Write the stages' times as a Chrome trace")->type_name("FILE");
-  // Build systems pass the same flags for every input.
-  command.add_option("-D", "A macro; IR has none, so it ignores this")->type_name("NAME[=VALUE]")->take_all();
-  command.add_option("-I", "An include folder; IR has none, so it ignores this")->type_name("DIR")->take_all();
+  // Build systems pass the same flags for every input, so IR ignores these.
+  addList("-D", job.cuda.defines, "CUDA C++: define a macro")->type_name("NAME[=VALUE]");
+  addList("-I", job.cuda.includeFolders, "CUDA C++: look for headers in this folder")->type_name("DIR");
+  command
+      .add_option_function<std::string>(
+          "--std", [this](const std::string &name) { job.cuda.standard = std::stoi(name.substr(3)); },
+          "CUDA C++: the standard (default c++17)")
+      ->check(CLI::IsMember({"c++11", "c++14", "c++17", "c++20", "c++23"}));
+  addList("--instantiate", job.cuda.nameExpressions, "CUDA C++: also compile this, such as 'reduce<float, 256>'")
+      ->type_name("NAME");
+  command.add_flag("--default-device", job.cuda.defaultDevice, "CUDA C++: what has no execution space is the device's");
+  command.add_flag_callback(
+      "--no-fma", [this] { job.cuda.fuseMultiplyAdd = false; }, "CUDA C++: do not fuse multiplies and adds");
   command.add_flag_callback("--no-cache", [this] { job.cache = false; }, "Neither read nor write the cache");
   command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::Throw);
 }
 
 Job JobOptions::makeJob() const {
-  if (input.ends_with(".cu"))
-    throw Error(ErrorKind::Input, "CUDA C++ is not supported", {input}, "compile it to LLVM IR with Clang");
   if (exactBlock.size() > 3) throw Error(ErrorKind::Usage, "--exact-block takes at most three sizes");
   Job result = job;
   result.source = Source::fromFile(input == "-" ? "/dev/stdin" : input);

@@ -46,6 +46,13 @@ fs::path require(const char *file, const std::string &need, const std::string &p
 
 std::optional<fs::path> findPtxas() { return findInToolkit(ptxasFile); }
 
+std::optional<fs::path> findHeaders() {
+  // conda-forge has only the second place.
+  for (const char *file : {"include/cuda_runtime.h", "targets/x86_64-linux/include/cuda_runtime.h"})
+    if (const auto found = findInToolkit(file)) return found->parent_path();
+  return std::nullopt;
+}
+
 std::vector<fs::path> toolkitFiles() {
   std::vector<fs::path> files;
   for (const char *file : {ptxasFile, libdeviceFile})

@@ -11,6 +11,9 @@ namespace gridkiln::ptx {
 
 std::optional<std::filesystem::path> findPtxas();
 
+/// The folder that holds the CUDA headers.
+std::optional<std::filesystem::path> findHeaders();
+
 /// Every file that a job could use now, for the cache's key.
 std::vector<std::filesystem::path> toolkitFiles();
 

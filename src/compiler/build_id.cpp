@@ -1,4 +1,4 @@
-#include "jit/build_id.h"
+#include "compiler/build_id.h"
 
 #include "artifact/digest.h"
 
@@ -9,7 +9,7 @@
 
 #include <span>
 
-namespace gridkiln::jit {
+namespace gridkiln::compiler {
 namespace {
 
 std::string_view findIdNote(const char *notes, const Elf64_Phdr &segment) {
@@ -64,4 +64,4 @@ const std::string &buildId() {
   return id;
 }
 
-} // namespace gridkiln::jit
+} // namespace gridkiln::compiler

@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace gridkiln::jit {
+namespace gridkiln::compiler {
 
 /// The linker's hashes of the files that hold this process's compiler, runtime and LLVM. Empty if one has none.
 const std::string &buildId();
 
-} // namespace gridkiln::jit
+} // namespace gridkiln::compiler

@@ -1,0 +1,154 @@
+#include "frontend/clang/session.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/GlobalDecl.h>
+#include <clang/CodeGen/BackendUtil.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <llvm/Support/TimeProfiler.h>
+
+using namespace clang;
+
+/// Code generation's one reference to Clang's back end, for objects that no job embeds. Left to the linker, it would
+/// bring in LTO, the sanitizers and Polly, whose options every process would then register as it starts.
+void clang::EmbedObject(llvm::Module *, const CodeGenOptions &, llvm::vfs::FileSystem &, DiagnosticsEngine &) {}
+
+namespace gridkiln::frontend {
+namespace {
+
+constexpr llvm::StringLiteral namePrefix = "__gridkiln_name_";
+
+/// Each expression goes into a function that is never called, which is enough to instantiate what it names.
+std::string withNameExpressions(StringRef text, ArrayRef<std::string> expressions) {
+  std::string result = text.str();
+  for (const auto [index, expression] : llvm::enumerate(expressions))
+    result += ("\n\ninline __attribute__((host, device)) void " + namePrefix + Twine(index) +
+               "() { auto &&__named = (\n#line 1 \"<name expression>\"\n" + expression + "\n); }\n")
+                  .str();
+  return result;
+}
+
+/// What `auto &&__named = (&what)` names.
+const ValueDecl *namedBy(const FunctionDecl &holder) {
+  const auto *body = dyn_cast_or_null<CompoundStmt>(holder.getBody());
+  const auto *statement = body && body->size() == 1 ? dyn_cast<DeclStmt>(body->body_front()) : nullptr;
+  const Expr *value = statement ? cast<VarDecl>(*statement->decl_begin())->getInit() : nullptr;
+  if (value) value = value->IgnoreParenCasts()->IgnoreImplicit()->IgnoreParenCasts();
+  if (const auto *address = dyn_cast_or_null<UnaryOperator>(value); address && address->getOpcode() == UO_AddrOf)
+    value = address->getSubExpr()->IgnoreParens();
+  const auto *reference = dyn_cast_or_null<DeclRefExpr>(value);
+  return reference ? reference->getDecl() : nullptr;
+}
+
+bool isOnDevice(const Decl &declaration) {
+  return declaration.hasAttr<CUDAGlobalAttr>() || declaration.hasAttr<CUDADeviceAttr>() ||
+         declaration.hasAttr<CUDAConstantAttr>();
+}
+
+/// Stands before Clang's code generator, and decides what it emits beyond the usual.
+class Generator final : public MultiplexConsumer {
+public:
+  Generator(std::unique_ptr<CodeGenerator> owned, const Request &request, Generated &result)
+      : MultiplexConsumer(std::move(owned)), generator(static_cast<CodeGenerator &>(*Consumers.front())),
+        request(request), result(result) {}
+
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    for (Decl *declaration : group) findNames(*declaration);
+    const auto *function = group.isSingleDecl() ? dyn_cast<FunctionDecl>(group.getSingleDecl()) : nullptr;
+    if (!function || !function->hasAttr<CUDAGlobalAttr>() ||
+        !function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation()))
+      return generator.HandleTopLevelDecl(group);
+    libraryKernels.push_back(group);
+    return true;
+  }
+
+  void HandleInterestingDecl(DeclGroupRef group) override { HandleTopLevelDecl(group); }
+
+  void HandleTranslationUnit(ASTContext &context) override {
+    DiagnosticsEngine &diagnostics = context.getDiagnostics();
+    if (diagnostics.hasErrorOccurred()) return;
+    for (const auto [expression, holder] : llvm::zip(request.nameExpressions, nameHolders)) {
+      const ValueDecl *const named = namedBy(*holder);
+      if (named && isa<FunctionDecl, VarDecl>(named) && isOnDevice(*named) && !named->hasAttr<CUDASharedAttr>())
+        result.loweredNames[expression] = keep(*named);
+      else
+        diagnostics.Report(diagnostics.getCustomDiagID(
+            DiagnosticsEngine::Error, "'%0' does not name a kernel, a device function or a device variable"))
+            << expression;
+    }
+    // Host code instantiates the kernels of CUB and Thrust, which are of no use without it.
+    for (const DeclGroupRef group : libraryKernels) {
+      const auto *kernel = cast<FunctionDecl>(group.getSingleDecl());
+      if (kept.contains(kernel->getCanonicalDecl()) || generator.GetMangledName(kernel) == request.kernel)
+        generator.HandleTopLevelDecl(group);
+    }
+    generator.HandleTranslationUnit(context);
+    if (diagnostics.hasErrorOccurred()) return;
+    for (llvm::Function &function : *generator.GetModule())
+      if (function.getCallingConv() == llvm::CallingConv::PTX_Kernel) describeKernel(function, context);
+    result.module = generator.ReleaseModule();
+  }
+
+private:
+  void findNames(const Decl &declaration) {
+    if (request.kernel.empty() && request.nameExpressions.empty()) return;
+    if (isa<NamespaceDecl, LinkageSpecDecl>(declaration))
+      for (const Decl *member : cast<DeclContext>(declaration).noload_decls()) findNames(*member);
+    const auto *function = dyn_cast<FunctionDecl>(&declaration);
+    if (!function || !function->getIdentifier() || function->isInvalidDecl()) return;
+    if (function->getName().starts_with(namePrefix)) nameHolders.push_back(function);
+    if (function->getName() == StringRef(request.kernel).substr(request.kernel.rfind(':') + 1) &&
+        isOnDevice(*function) && function->doesThisDeclarationHaveABody() && !function->isTemplated() &&
+        !function->getASTContext().getDiagnostics().hasErrorOccurred())
+      keep(*function);
+  }
+
+  /// Returns its symbol.
+  std::string keep(const ValueDecl &named) {
+    const auto *function = dyn_cast<FunctionDecl>(&named);
+    const GlobalDecl global = function ? GlobalDecl(function) : GlobalDecl(cast<VarDecl>(&named));
+    kept.insert(named.getCanonicalDecl());
+    generator.GetAddrOfGlobal(global, /*isForDefinition=*/false);
+    return generator.GetMangledName(global).str();
+  }
+
+  void describeKernel(llvm::Function &kernel, const ASTContext &context) {
+    const auto *declaration = dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(kernel.getName()));
+    if (!declaration) return;
+    if (const FunctionDecl *definition = declaration->getDefinition()) declaration = definition;
+    // Values have no names, which saves time, but the artifact lists those of parameters.
+    request.context.setDiscardValueNames(false);
+    for (auto [argument, parameter] : llvm::zip(kernel.args(), declaration->parameters()))
+      argument.setName(parameter->getName());
+    for (const AnnotateAttr *note : declaration->specific_attrs<AnnotateAttr>())
+      if (note->getAnnotation() == "nvvm.maxnreg" && note->args_size() == 1)
+        if (const auto count = (*note->args_begin())->getIntegerConstantExpr(context))
+          kernel.addFnAttr("nvvm.maxnreg", std::to_string(count->getSExtValue()));
+  }
+
+  CodeGenerator &generator;
+  const Request &request;
+  Generated &result;
+  std::vector<const FunctionDecl *> nameHolders;
+  std::vector<DeclGroupRef> libraryKernels;
+  llvm::SmallPtrSet<const Decl *, 4> kept;
+};
+
+} // namespace
+
+Generated generate(const Setting &setting, const Input &source, const Request &request) {
+  const llvm::TimeTraceScope scope("clang");
+  Input input = source;
+  const std::string text = withNameExpressions(source.text, request.nameExpressions);
+  input.text = text;
+
+  Generated result;
+  Session session(setting, input, TU_Complete, request.debugInfo);
+  session.parse(
+      std::make_unique<Generator>(CreateLLVMCodeGen(session.clang, input.name, request.context), request, result),
+      result.outcome);
+  request.context.setDiscardValueNames(false);
+  return result;
+}
+
+} // namespace gridkiln::frontend

@@ -1,0 +1,50 @@
+// What nvcc includes in every program, for sources that use the host's or the toolkit's headers.
+#pragma clang system_header
+
+#include <assert.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+// Without this, the toolkit's own macros would select its support for nvcc's lambdas.
+#pragma push_macro("__CUDACC_EXTENDED_LAMBDA__")
+#undef __CUDACC_EXTENDED_LAMBDA__
+#include <cuda.h>
+#include <cuda_runtime.h>
+#pragma pop_macro("__CUDACC_EXTENDED_LAMBDA__")
+
+#undef __CUDACC_VER_MAJOR__
+#undef __CUDACC_VER_MINOR__
+#define __CUDACC_VER_MAJOR__ (CUDART_VERSION / 1000)
+#define __CUDACC_VER_MINOR__ (CUDART_VERSION % 1000 / 10)
+
+// CUDA gives host code these too.
+#define __GK_HOST_MATH(name)                                                                                           \
+  extern "C" float name##f(float) noexcept;                                                                            \
+  extern "C" double name(double) noexcept;
+__GK_HOST_MATH(cospi)
+__GK_HOST_MATH(erfcinv)
+__GK_HOST_MATH(erfcx)
+__GK_HOST_MATH(erfinv)
+__GK_HOST_MATH(normcdf)
+__GK_HOST_MATH(normcdfinv)
+__GK_HOST_MATH(rcbrt)
+__GK_HOST_MATH(rsqrt)
+__GK_HOST_MATH(sinpi)
+
+namespace std {
+// libstdc++ calls this from `constexpr` functions, which kernels may use.
+__GK_INLINE __no_return__ void __glibcxx_assert_fail() noexcept { __builtin_trap(); }
+__GK_INLINE __no_return__ void __glibcxx_assert_fail(const char *__file, int __line, const char *__function,
+                                                     const char *__condition) noexcept {
+  __assert_fail(__condition, __file, __line, __function);
+}
+} // namespace std

@@ -1,0 +1,2 @@
+// The build precompiles this file, once for each C++ standard.
+#include "prelude.h"
