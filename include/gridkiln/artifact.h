@@ -64,6 +64,7 @@ struct Kernel {
   /// A hidden parameter follows `parameters`, at the next multiple of 8: the `gridkiln_state` of device_api.h.
   /// The runtime fills it in.
   bool takesState = false;
+  bool takesSeed = false; ///< It uses the seed in that state.
 
   bool operator==(const Kernel &) const = default;
 };

@@ -102,6 +102,7 @@ inline constexpr std::tuple fields<Kernel> = {
     Field{"sharedBytes", &Kernel::sharedBytes},
     Field{"resources", &Kernel::resources},
     Field{"takesState", &Kernel::takesState},
+    Field{"takesSeed", &Kernel::takesSeed},
 };
 
 template <>

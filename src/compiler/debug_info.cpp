@@ -1,5 +1,8 @@
 #include "compiler/debug_info.h"
 
+#include "compiler/diagnostics.h"
+#include "compiler/kernels.h"
+
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -20,6 +23,21 @@ DICompileUnit *withKind(const DICompileUnit &unit, DICompileUnit::DebugEmissionK
 }
 
 } // namespace
+
+Frame frameAt(const DILocalScope &scope, unsigned line, unsigned column) {
+  const DISubprogram &function = *scope.getSubprogram();
+  const std::filesystem::path directory = scope.getDirectory() == "." ? "" : scope.getDirectory().str();
+  // Julia ends the name of an inlined function with a semicolon.
+  return {readableName(function.getName().empty() ? function.getLinkageName() : function.getName().rtrim(';')),
+          {(directory / scope.getFilename().str()).string(), line, column}};
+}
+
+void appendFrames(const Instruction &instruction, std::vector<Frame> &chain) {
+  const DILocation *location = instruction.getDebugLoc();
+  if (!location) chain.push_back({readableName(sourceName(*instruction.getFunction()))});
+  for (; location; location = location->getInlinedAt())
+    chain.push_back(frameAt(*location->getScope(), location->getLine(), location->getColumn()));
+}
 
 void addTextLocations(Module &module, StringRef file, const AsmParserContext &positions) {
   const auto lacksLocations = [](const Function &f) { return !f.isDeclaration() && !f.getSubprogram(); };

@@ -1,5 +1,6 @@
 #include "compiler/diagnostics.h"
 
+#include "compiler/debug_info.h"
 #include "compiler/input_limits.h"
 #include "compiler/kernels.h"
 #include "support/files.h"
@@ -17,25 +18,6 @@ namespace {
 
 constexpr std::size_t maxFindings = 1000;
 constexpr std::size_t maxFrames = 64;
-
-SourceLocation locationOf(const DIScope &scope, unsigned line, unsigned column) {
-  const fs::path directory = scope.getDirectory() == "." ? "" : scope.getDirectory().str();
-  return {(directory / scope.getFilename().str()).string(), line, column};
-}
-
-std::string nameOf(const DISubprogram &subprogram) {
-  // Julia ends the name of an inlined function with a semicolon.
-  return readableName(subprogram.getName().empty() ? subprogram.getLinkageName() : subprogram.getName().rtrim(';'));
-}
-
-/// The instruction's own frame, and those of the calls that were inlined to bring it there.
-void appendFrames(const Instruction &instruction, std::vector<Frame> &chain) {
-  const DILocation *location = instruction.getDebugLoc();
-  if (!location) chain.push_back({readableName(sourceName(*instruction.getFunction()))});
-  for (; location; location = location->getInlinedAt())
-    chain.push_back({nameOf(*location->getScope()->getSubprogram()),
-                     locationOf(*location->getScope(), location->getLine(), location->getColumn())});
-}
 
 /// The instructions on a shortest way from a kernel to `symbol`, innermost first: calls, or other uses of an address.
 SmallVector<const Instruction *> usesFromKernel(const Value &symbol) {
@@ -73,8 +55,7 @@ std::vector<Frame> callChainOf(const Value &place) {
     symbol = instruction->getFunction();
   } else if (const auto *function = dyn_cast<Function>(symbol); function && !function->isDeclaration()) {
     const DISubprogram *const scope = function->getSubprogram();
-    chain.push_back(scope ? Frame{nameOf(*scope), locationOf(*scope, scope->getLine(), 0)}
-                          : Frame{readableName(sourceName(*function))});
+    chain.push_back(scope ? frameAt(*scope, scope->getLine(), 0) : Frame{readableName(sourceName(*function))});
   }
   if (isa<GlobalValue>(symbol))
     for (const Instruction *use : usesFromKernel(*symbol)) appendFrames(*use, chain);

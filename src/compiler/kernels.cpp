@@ -2,6 +2,8 @@
 
 #include "compiler/address_spaces.h"
 #include "compiler/compilation.h"
+#include "compiler/passes/child_kernels.h"
+#include "compiler/passes/kernel_state.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -37,7 +39,7 @@ std::uint64_t sharedBytes(const Function &kernel) {
   };
   for (std::size_t i = 0; i < pending.size(); ++i) {
     visitOperands(*pending[i]);
-    if (const auto *function = dyn_cast<Function>(pending[i]))
+    if (const auto *function = dyn_cast<Function>(pending[i]); function && (i == 0 || !isKernel(*function)))
       for (const Instruction &instruction : instructions(*function)) visitOperands(instruction);
     if (const auto *variable = dyn_cast<GlobalVariable>(pending[i]);
         variable && variable->getAddressSpace() == space::shared && !variable->isDeclaration()) {
@@ -147,12 +149,18 @@ void describeModule(Compilation &compilation) {
   Module &module = *compilation.module;
   const bool anyShared =
       any_of(module.globals(), [](auto &global) { return global.getAddressSpace() == space::shared; });
-  for (const Function *kernel : kernelsOf(module))
+  for (const Function *kernel : kernelsOf(module)) {
+    if (isHiddenKernel(*kernel)) continue;
     compilation.artifact.kernels.push_back({.name = sourceName(*kernel).str(),
                                             .symbol = kernel->getName().str(),
                                             .parameters = parameterLayout(*kernel),
                                             .bounds = launchBounds(*kernel),
-                                            .sharedBytes = anyShared ? sharedBytes(*kernel) : 0});
+                                            .sharedBytes = anyShared ? sharedBytes(*kernel) : 0,
+                                            .takesState = takesState(*kernel),
+                                            .takesSeed = takesSeed(*kernel)});
+    if (takesState(*kernel)) compilation.artifact.kernels.back().parameters.pop_back();
+  }
+  compilation.artifact.launchesKernels = launchesKernels(module);
   for (const GlobalVariable &variable : module.globals())
     if (!variable.isDeclaration() && !variable.hasLocalLinkage() && !variable.hasAppendingLinkage() &&
         variable.getAddressSpace() != space::shared)

@@ -2,10 +2,11 @@
 
 #include "compiler/address_spaces.h"
 #include "compiler/compilation.h"
+#include "compiler/device_library.h"
 #include "compiler/kernels.h"
 #include "compiler/load.h"
+#include "compiler/passes/child_kernels.h"
 #include "compiler/passes/inline_calls.h"
-#include "compiler/validate.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Linker/IRMover.h>
@@ -44,7 +45,10 @@ bool definesWhatIsNeeded(const Module &library, const Module &module) {
 std::unique_ptr<Module> loadLibrary(Compilation &compilation, const Source &source) {
   std::unique_ptr<Module> library = readModule(compilation, source);
   adoptModule(compilation, *library);
-  for (Function *kernel : kernelsOf(*library)) kernel->setCallingConv(CallingConv::C);
+  for (Function *kernel : kernelsOf(*library)) {
+    kernel->setCallingConv(CallingConv::C);
+    kernel->addFnAttr(formerKernelAttribute);
+  }
   // These lists would pull in all that they name.
   for (const char *name : {"llvm.used", "llvm.compiler.used", "llvm.global_dtors"})
     if (GlobalVariable *list = library->getNamedGlobal(name)) list->eraseFromParent();
@@ -106,7 +110,7 @@ void internalize(Module &module) {
 bool askResolver(Compilation &compilation, Linker &linker, StringSet<> &asked) {
   SmallVector<std::string> missing;
   for (const Function &function : *compilation.module)
-    if (isNeeded(function) && function.getName() != staticAssertName &&
+    if (isNeeded(function) && !isDeviceLibraryName(function.getName()) &&
         !compilation.target->provides(function.getName()) && asked.insert(function.getName()).second)
       missing.push_back(function.getName().str());
   if (asked.size() > maxResolved)

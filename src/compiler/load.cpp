@@ -1,6 +1,7 @@
 #include "compiler/load.h"
 
 #include "compiler/debug_info.h"
+#include "compiler/fault_places.h"
 #include "compiler/parse.h"
 #include "compiler/passes/freeze_layout.h"
 
@@ -73,6 +74,7 @@ std::unique_ptr<Module> readModule(Compilation &compilation, const Source &sourc
   if (compilation.locating) level = std::max(level, DebugInfo::Lines);
   if (isCuda(source)) {
     std::unique_ptr<Module> module = compilation.frontEnd(compilation, source, level);
+    if (compilation.options.reportFaults) noteFaultPlaces(*module);
     if (level != DebugInfo::None) setDebugLevel(*module, level);
     return module;
   }
@@ -86,6 +88,7 @@ std::unique_ptr<Module> readModule(Compilation &compilation, const Source &sourc
   if (level != DebugInfo::None)
     addTextLocations(*module, compilation.locating ? StringRef(source.name) : sys::path::filename(source.name),
                      positions);
+  if (compilation.options.reportFaults) noteFaultPlaces(*module);
   setDebugLevel(*module, level);
   return module;
 }

@@ -1,5 +1,6 @@
 #include "compiler/compilation.h"
 #include "compiler/kernels.h"
+#include "compiler/passes/child_kernels.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/InstrTypes.h>
@@ -72,6 +73,7 @@ Function &findFunction(Module &module, const Job &job) {
 
 void demote(Function &kernel) {
   kernel.setCallingConv(CallingConv::C);
+  kernel.addFnAttr(formerKernelAttribute);
   for (const char *attribute : boundsAttributes) kernel.removeFnAttr(attribute);
 }
 

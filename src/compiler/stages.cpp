@@ -1,9 +1,11 @@
 #include "compiler/stages.h"
 
+#include "compiler/device_library.h"
 #include "compiler/kernels.h"
 #include "compiler/link.h"
 #include "compiler/load.h"
 #include "compiler/optimizer.h"
+#include "compiler/passes/child_kernels.h"
 #include "compiler/passes/copy_large_values.h"
 #include "compiler/passes/infer_convergent.h"
 #include "compiler/passes/lower_panics.h"
@@ -63,7 +65,9 @@ public:
     // Nothing folds at level 0.
     if (module.getFunction(staticAssertName))
       compilation.options.optimizationLevel = std::max(compilation.options.optimizationLevel, 1);
+    linkDeviceLibrary(compilation);
     lowerPanics(compilation);
+    promoteChildKernels(compilation);
     relaxCudaAtomics(module);
     applyMathFlags(module, compilation.options);
     compilation.target->lower(compilation);
@@ -74,7 +78,12 @@ public:
     optimizer.emplace(compilation);
   }
 
-  void simplify() { optimizer->simplify(); }
+  void simplify() {
+    optimizer->simplify();
+    // A new optimizer, since the old one's analyses are of functions that may be gone.
+    if (bindDeviceLibrary(compilation)) optimizer.emplace(compilation);
+  }
+
   void early() { optimizer->early(); }
   void loop() { optimizer->loop(); }
   void scalar() { optimizer->scalar(); }

@@ -12,6 +12,8 @@ struct Graph::State {
   std::vector<std::shared_ptr<const void>> kept;
   std::vector<driver::Work> steps;
   driver::Work prepared;
+  /// Some launch needs a new seed at each replay, which a driver's own graph cannot give it.
+  bool drawsSeeds = false;
 };
 
 namespace runtime {
@@ -34,8 +36,15 @@ public:
 
   void launch(const driver::Function &function, const LaunchConfig &config,
               std::span<const std::byte> arguments) override {
-    graph.steps.emplace_back([&function, config, copied = std::vector(arguments.begin(), arguments.end())](
-                                 driver::Stream &target) { target.launch(function, config, copied); });
+    const bool drawsSeed = function.takesSeed && !config.seed;
+    graph.drawsSeeds |= drawsSeed;
+    graph.steps.emplace_back([&function, config, drawsSeed,
+                              copied = std::vector(arguments.begin(), arguments.end())](driver::Stream &target) {
+      if (!drawsSeed) return target.launch(function, config, copied);
+      std::vector<std::byte> reseeded = copied;
+      writeSeed(reseeded, freshSeed());
+      target.launch(function, config, reseeded);
+    });
   }
   void copy(void *to, const void *from, std::size_t bytes) override {
     graph.steps.emplace_back([=](driver::Stream &target) { target.copy(to, from, bytes); });
@@ -79,9 +88,10 @@ Graph Stream::capture(const std::function<void()> &work) const {
   }
   // Blocks that the work took from the pool are ours only once this stream gets here, and any stream may replay.
   state->driver->wait();
-  graph->prepared = state->device.driver->prepareGraph([&steps = graph->steps](driver::Stream &target) {
+  graph->prepared = [&steps = graph->steps](driver::Stream &target) {
     for (const driver::Work &step : steps) step(target);
-  });
+  };
+  if (!graph->drawsSeeds) graph->prepared = state->device.driver->prepareGraph(graph->prepared);
   return runtime::Access::make<Graph>(graph);
 }
 

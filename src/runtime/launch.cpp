@@ -145,6 +145,9 @@ void Stream::launchWith(const Function &function, const LaunchConfig &config,
   const runtime::Destination destination(*state);
   std::byte packed[runtime::maxArgumentBytes];
   pack(kernel, arguments, destination, packed);
+  if (kernel.kernel.takesState)
+    runtime::writeState({packed, kernel.argumentBytes}, kernel.device.mailbox,
+                        config.seed || !kernel.kernel.takesSeed ? config.seed.value_or(0) : runtime::freshSeed());
   destination.keep(function);
   destination->launch(*kernel.driver, config, {packed, kernel.argumentBytes});
 }

@@ -31,15 +31,17 @@ std::string_view lowered(const Module::State &module, std::string_view name) {
 Function makeFunction(const std::shared_ptr<const Module::State> &module, const Kernel &kernel) {
   std::size_t count = 0;
   std::size_t bytes = 0;
-  for (const Parameter &parameter : kernel.parameters) {
-    count += parameter.size != 0;
+  const Kernel coded = runtime::withStateParameter(kernel);
+  for (const Parameter &parameter : kernel.parameters) count += parameter.size != 0;
+  for (const Parameter &parameter : coded.parameters)
     bytes = std::max(bytes, std::size_t{parameter.offset} + parameter.size);
-  }
   if (bytes > runtime::maxArgumentBytes)
     throw Error(ErrorKind::Input, "the parameters of kernel '" + kernel.name + "' take " + std::to_string(bytes) +
                                       " bytes; the limit is " + std::to_string(runtime::maxArgumentBytes));
 
-  std::unique_ptr<driver::Function> function = module->driver->function(kernel);
+  std::unique_ptr<driver::Function> function = module->driver->function(coded);
+  function->takesSeed = kernel.takesState && kernel.takesSeed;
+  if (kernel.takesState) module->device.mailbox.open();
   std::uint64_t maxBlockSize = function->maxThreads;
   const auto [x, y, z] = kernel.bounds.exactBlock;
   if (x != 0) maxBlockSize = std::min(maxBlockSize, driver::volume({x, std::max(y, 1U), std::max(z, 1U)}));

@@ -3,6 +3,7 @@
 
 #include "gridkiln/runtime.h"
 #include "runtime/drivers/driver.h"
+#include "runtime/kernel_state.h"
 #include "runtime/pool.h"
 
 #include <mutex>
@@ -11,13 +12,15 @@
 namespace gridkiln {
 
 struct Device::State {
-  explicit State(std::unique_ptr<driver::Device> driver) : driver(std::move(driver)), pool(*this->driver) {}
+  explicit State(std::unique_ptr<driver::Device> driver)
+      : driver(std::move(driver)), pool(*this->driver), mailbox(*this->driver) {}
 
   const DeviceProperties &properties() const { return driver->properties; }
   const Stream &defaultStream();
 
   const std::unique_ptr<driver::Device> driver;
   runtime::Pool pool;
+  runtime::Mailbox mailbox;
 
 private:
   std::once_flag streamCreated;

@@ -6,7 +6,7 @@ namespace gridkiln::runtime {
 namespace {
 
 void reportFault(Device::State &device) {
-  if (std::optional<Error> fault = device.driver->takeFault()) throw std::move(*fault);
+  if (std::optional<Error> fault = device.mailbox.takeFault()) throw std::move(*fault);
 }
 
 } // namespace

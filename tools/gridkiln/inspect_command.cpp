@@ -44,6 +44,7 @@ Json toJson(const Kernel &kernel) {
   return {{"name", kernel.name},
           {"symbol", kernel.symbol},
           {"params", parameters},
+          {"takes_state", kernel.takesState},
           {"registers", resource(&Resources::registers)},
           {"scratch_bytes", resource(&Resources::stackBytes)},
           {"spill_store_bytes", resource(&Resources::spillStoreBytes)},
@@ -77,6 +78,7 @@ void printText(const Kernel &kernel, const std::string &target) {
   std::printf("  shared     %ju bytes\n", std::uintmax_t(kernel.sharedBytes));
   if (const auto [x, y, z] = kernel.bounds.exactBlock; x) std::printf("  block      exactly %u x %u x %u\n", x, y, z);
   if (kernel.bounds.maxThreads) std::printf("  block      at most %u threads\n", kernel.bounds.maxThreads);
+  if (kernel.takesState) std::puts("  state      a hidden parameter follows the others");
   if (!kernel.parameters.empty()) std::puts("  parameter  offset  size  type");
   for (unsigned index = 0; const Parameter &parameter : kernel.parameters)
     std::printf("  %9u  %6u  %4u  %s%s%s\n", index++, parameter.offset, parameter.size, parameter.type.c_str(),

@@ -27,6 +27,7 @@ void JobOptions::addTo(CLI::App &command) {
   command.add_flag("--ftz", options.flushDenormals, "Flush single-precision denormals to zero");
   command.add_flag("--approx-sqrt", options.approximateSqrt, "Approximate single-precision square roots");
   command.add_flag("--fma", options.fuseMultiplyAdd, "Fuse every multiply and add, as nvcc does");
+  command.add_flag("--report-faults", options.reportFaults, "Report faults through a hidden parameter, as run does");
   command.add_option("--max-threads", options.bounds.maxThreads, "Launch bound: threads in a block")
       ->check(CLI::Range(1, 1024));
   addList("--exact-block", exactBlock, "Launch bound: the only block shape")

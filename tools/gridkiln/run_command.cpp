@@ -18,18 +18,21 @@ struct RunOptions {
   std::string cluster = "1";
   std::string sharedBytes = "0";
   std::string repeat = "1";
+  std::optional<std::string> seed;
   bool cooperative = false;
   std::vector<std::string> prints;
   std::vector<std::string> saves;
   std::vector<std::string> arguments;
 };
 
-std::uint32_t parseNumber(const std::string &option, std::string_view text, std::uint32_t least = 0) {
-  std::uint32_t value = 0;
+template <class Number = std::uint32_t>
+Number parseNumber(const std::string &option, std::string_view text, std::uint32_t least = 0) {
+  Number value = 0;
   const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
   if (failure != std::errc() || end != text.end() || value < least)
     throw Error(ErrorKind::Usage, option + ": '" + std::string(text) + "' is not a whole number from " +
-                                      std::to_string(least) + " to " + std::to_string(UINT32_MAX));
+                                      std::to_string(least) + " to " +
+                                      std::to_string(std::numeric_limits<Number>::max()));
   return value;
 }
 
@@ -84,11 +87,12 @@ Module load(Device device, Job job) {
 }
 
 void run(const RunOptions &options) {
-  const LaunchConfig config = {.grid = parseShape("--grid", options.grid),
-                               .block = parseShape("--block", options.block),
-                               .sharedBytes = parseNumber("--shared", options.sharedBytes),
-                               .cluster = parseShape("--cluster", options.cluster),
-                               .cooperative = options.cooperative};
+  LaunchConfig config = {.grid = parseShape("--grid", options.grid),
+                         .block = parseShape("--block", options.block),
+                         .sharedBytes = parseNumber("--shared", options.sharedBytes),
+                         .cluster = parseShape("--cluster", options.cluster),
+                         .cooperative = options.cooperative};
+  if (options.seed) config.seed = parseNumber<std::uint64_t>("--seed", *options.seed);
   const std::uint32_t repeat = parseNumber("--repeat", options.repeat, 1);
   std::vector<std::size_t> prints;
   prints.reserve(options.prints.size());
@@ -141,6 +145,8 @@ void addRunCommand(CLI::App &app) {
   command.add_option("--cluster", options->cluster, "Blocks in a cluster (default 1)")->type_name("X[,Y[,Z]]");
   command.add_option("--shared", options->sharedBytes, "Dynamic shared memory of a block")->type_name("BYTES");
   command.add_flag("--cooperative", options->cooperative, "Run all blocks at once, for grid barriers");
+  command.add_option("--seed", options->seed, "Of random numbers; by default a fresh one for each launch")
+      ->type_name("N");
   command.add_option("--repeat", options->repeat, "Launch this many times, on the same buffers")->type_name("N");
   command.add_option("--print", options->prints, "Print this ARG, counted from 0, after the run")
       ->type_name("INDEX")

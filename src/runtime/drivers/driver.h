@@ -29,6 +29,7 @@ class Function : public Interface {
 public:
   std::uint32_t maxThreads = 0; ///< In a block, as far as the device and the kernel's registers go.
   std::uint64_t staticSharedBytes = 0;
+  bool takesSeed = false; ///< Set above the driver, for graphs.
 
   /// Blocks that one multiprocessor runs at once.
   virtual std::uint32_t occupancy(std::uint32_t threads, std::uint32_t dynamicSharedBytes) const = 0;

@@ -4,6 +4,7 @@
 
 #include "compiler/codegen.h"
 #include "compiler/debug_info.h"
+#include "compiler/device_library.h"
 #include "compiler/kernels.h"
 #include "compiler/link.h"
 #include "compiler/passes/fold_reflect.h"
@@ -111,6 +112,7 @@ public:
   }
 
   void lower(Compilation &compilation) override {
+    linkLibraryFiles(compilation, {"cpu_faults", "nvvm"});
     foldReflect(compilation, reflectedArchitecture);
     expandNvvm(compilation);
     checkTrapsAndDivisions(*compilation.module);
@@ -118,6 +120,7 @@ public:
 
   void linkLibraries(Compilation &compilation) override {
     Module &module = *compilation.module;
+    linkLibraryFiles(compilation, {"cpu_launch", "nvvm"});
     const auto isNeeded = [](const Function &function) {
       return function.isDeclaration() && !function.isIntrinsic() && !function.use_empty();
     };

@@ -53,6 +53,20 @@ void readReport(compiler::Compilation &compilation, StringRef log) {
   }
 }
 
+/// Makes a loadable cubin of relocatable code that calls NVIDIA's device runtime.
+void linkDeviceRuntime(compiler::Compilation &compilation, const Architecture &architecture) {
+  std::vector<std::string> arguments = {"--arch=" + std::string(architecture.name), "--library=cudadevrt",
+                                        "--library-path=" + requireDeviceRuntime().parent_path().string()};
+  if (compilation.options.debugInfo == DebugInfo::Full) arguments.emplace_back("--debug");
+  compiler::ToolResult result =
+      compiler::runTool(requireNvlink(), arguments, "kernel.cubin", compilation.artifact.code);
+  if (!result.failure.empty())
+    throw Error(ErrorKind::Input,
+                "nvlink refused the code (" + result.failure + "):\n" + StringRef(result.log).trim().str(),
+                {compilation.job.source.name});
+  compilation.artifact.code = std::move(result.output);
+}
+
 } // namespace
 
 std::optional<unsigned> assemblerPtxVersion() {
@@ -76,6 +90,7 @@ void assemble(compiler::Compilation &compilation, const Architecture &architectu
     arguments.push_back("--opt-level=" +
                         std::to_string(options.optimizationLevel >= 2 ? 3 : options.optimizationLevel));
   if (options.debugInfo == DebugInfo::Lines) arguments.emplace_back("--generate-line-info");
+  if (compilation.artifact.launchesKernels) arguments.emplace_back("--compile-only");
 
   compiler::ToolResult result = compiler::runTool(requirePtxas(), arguments, "kernel.ptx", compilation.artifact.code);
   if (!result.failure.empty()) {
@@ -87,6 +102,7 @@ void assemble(compiler::Compilation &compilation, const Architecture &architectu
   }
   readReport(compilation, result.log);
   compilation.artifact.code = std::move(result.output);
+  if (compilation.artifact.launchesKernels) linkDeviceRuntime(compilation, architecture);
 }
 
 } // namespace gridkiln::ptx

@@ -1,5 +1,6 @@
 #include "targets/ptx/libraries.h"
 
+#include "compiler/device_library.h"
 #include "compiler/link.h"
 #include "compiler/passes/expand_float_intrinsics.h"
 #include "compiler/passes/lower_library_calls.h"
@@ -17,12 +18,15 @@ using namespace gridkiln::compiler;
 namespace gridkiln::ptx {
 namespace {
 
-/// A digit for each parameter of a function that the CUDA driver defines; empty for any other name.
+/// A digit for each parameter of a function that the CUDA driver or the device runtime defines; empty for any other
+/// name.
 StringRef driverParameterSizes(StringRef name) {
   return StringSwitch<StringRef>(name)
       .Cases({"malloc", "free"}, "8")
       .Case("vprintf", "88")
       .Case("__assertfail", "88488")
+      .Case("__cudaCDP2GetParameterBufferV2", "8884")
+      .Case("__cudaCDP2LaunchDeviceV2", "88")
       .Default("");
 }
 
@@ -55,8 +59,11 @@ bool provides(StringRef symbol) {
          isInDeviceLibc(symbol) || isRewritten(symbol);
 }
 
+void linkPrimitives(Compilation &compilation) { linkLibraryFiles(compilation, {"mailbox", "nvvm"}); }
+
 void linkLibraries(Compilation &compilation, const Architecture &architecture) {
   Module &module = *compilation.module;
+  linkPrimitives(compilation);
   for (Function &function : module)
     // ptxas cannot take the address of a driver's function either.
     if (isUndefined(function) && function.hasAddressTaken() &&

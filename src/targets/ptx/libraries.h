@@ -14,4 +14,7 @@ bool provides(llvm::StringRef symbol);
 /// See `Target::linkLibraries`.
 void linkLibraries(compiler::Compilation &compilation, const Architecture &architecture);
 
+/// What the device library needs of this target.
+void linkPrimitives(compiler::Compilation &compilation);
+
 } // namespace gridkiln::ptx

@@ -60,6 +60,7 @@ public:
 
   void lower(Compilation &compilation) override {
     Module &module = *compilation.module;
+    linkPrimitives(compilation);
     compiler::foldReflect(compilation, 10 * architecture.capability);
     markLibdevicePure(module);
     liftSharedDeclarations(module);

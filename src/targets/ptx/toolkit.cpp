@@ -13,6 +13,9 @@ namespace {
 
 constexpr const char *ptxasFile = "bin/ptxas";
 constexpr const char *libdeviceFile = "nvvm/libdevice/libdevice.10.bc";
+constexpr const char *nvlinkFile = "bin/nvlink";
+constexpr const char *deviceRuntimeFile = "lib64/libcudadevrt.a";
+constexpr const char *condaDeviceRuntimeFile = "lib/libcudadevrt.a";
 
 std::optional<fs::path> variable(const char *name) {
   const char *const value = std::getenv(name);
@@ -55,7 +58,7 @@ std::optional<fs::path> findHeaders() {
 
 std::vector<fs::path> toolkitFiles() {
   std::vector<fs::path> files;
-  for (const char *file : {ptxasFile, libdeviceFile})
+  for (const char *file : {ptxasFile, libdeviceFile, nvlinkFile, deviceRuntimeFile, condaDeviceRuntimeFile})
     if (auto found = findInToolkit(file)) files.push_back(std::move(*found));
   return files;
 }
@@ -64,6 +67,15 @@ fs::path requirePtxas() { return require(ptxasFile, "assembling PTX needs ptxas"
 
 fs::path requireLibdevice() {
   return require(libdeviceFile, "the kernel's math functions need libdevice", "cuda-nvvm-tools");
+}
+
+fs::path requireNvlink() {
+  return require(nvlinkFile, "a kernel that launches kernels needs nvlink", "cuda-nvcc-tools");
+}
+
+fs::path requireDeviceRuntime() {
+  if (auto found = findInToolkit(condaDeviceRuntimeFile)) return *found;
+  return require(deviceRuntimeFile, "a kernel that launches kernels needs libcudadevrt", "cuda-cudart-static");
 }
 
 } // namespace gridkiln::ptx

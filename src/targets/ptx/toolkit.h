@@ -20,5 +20,7 @@ std::vector<std::filesystem::path> toolkitFiles();
 /// These throw an `Unavailable` error that says what to install.
 std::filesystem::path requirePtxas();
 std::filesystem::path requireLibdevice();
+std::filesystem::path requireNvlink();
+std::filesystem::path requireDeviceRuntime();
 
 } // namespace gridkiln::ptx

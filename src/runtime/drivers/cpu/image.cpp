@@ -1,8 +1,10 @@
 #include "runtime/drivers/cpu/image.h"
 
+#include "runtime/drivers/cpu/child_launches.h"
 #include "runtime/drivers/cpu/helpers.h"
 #include "runtime/drivers/cpu/loaded_object.h"
 #include "runtime/drivers/cpu/worker.h"
+#include "runtime/fault_report.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -71,14 +73,17 @@ struct Image::State {
   }
 
   Diagnostic describe(const KernelEntry &kernel, const Fault &fault) const {
-    Diagnostic diagnostic = {.message = "kernel '" + std::string(kernel.name) + "' faulted in block " +
-                                        toString(fault.block) + ", thread " + toString(fault.thread) + ": " +
-                                        fault.cause,
+    Diagnostic diagnostic = {.message = runtime::faultMessage(kernel.name, fault.block, fault.thread, fault.cause),
                              .location = fault.location,
                              .callChain = callChainAt(fault.code)};
-    if (!diagnostic.callChain.empty()) diagnostic.location = diagnostic.callChain.front().location;
+    if (diagnostic.callChain.empty())
+      diagnostic.callChain = fault.callChain;
+    else if (diagnostic.location.line == 0)
+      diagnostic.location = diagnostic.callChain.front().location;
     return diagnostic;
   }
+
+  void runGrid(const Launch &launch, ChildLaunches &children);
 
   LoadedObject object;
   std::vector<LineRow> lines;
@@ -93,6 +98,12 @@ Image::~Image() = default;
 void *Image::find(std::string_view symbol) const { return state->object.find(symbol); }
 
 void Image::run(const Launch &launch) const {
+  ChildLaunches children;
+  state->runGrid(launch, children);
+  while (const auto child = children.takeNext()) state->runGrid(child->launch, children);
+}
+
+void Image::State::runGrid(const Launch &launch, ChildLaunches &children) {
   checkShape(launch);
   const auto &kernel = *static_cast<const KernelEntry *>(launch.entry);
   struct alignas(argumentAlignment) Chunk {
@@ -102,13 +113,13 @@ void Image::run(const Launch &launch) const {
   auto *arguments = reinterpret_cast<std::byte *>(aligned.data());
   std::ranges::copy(launch.arguments, arguments);
 
-  Grid grid = {.launch = launch, .kernel = kernel, .arguments = arguments, .id = ++state->launchCount};
+  Grid grid = {.launch = launch, .kernel = kernel, .children = children, .arguments = arguments, .id = ++launchCount};
   grid.unitCount = volume(launch.grid) / (kernel.runBlocks ? 1 : volume(launch.cluster));
   grid.workerCount = workersFor(grid);
   runWithHelpers(grid.workerCount, [&](unsigned index) { Worker::work(grid, index); });
   if (grid.printed) std::fflush(stdout);
   if (grid.failure) std::rethrow_exception(grid.failure);
-  if (grid.fault) throw Error(ErrorKind::Fault, {state->describe(kernel, *grid.fault)});
+  if (grid.fault) throw Error(ErrorKind::Fault, {describe(kernel, *grid.fault)});
 }
 
 } // namespace gridkiln::cpu

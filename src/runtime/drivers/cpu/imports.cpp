@@ -18,8 +18,9 @@ void *findAmong(std::initializer_list<Import> imports, std::string_view name) {
 void *findImport(std::string_view symbol) {
   if (symbol.starts_with(servicePrefix)) {
     symbol.remove_prefix(servicePrefix.size());
-    void *service = findThreadService(symbol);
-    return service ? service : findLibraryService(symbol);
+    for (const auto find : {findThreadService, findLibraryService, findDeviceLibraryService})
+      if (void *service = find(symbol)) return service;
+    return nullptr;
   }
   if (symbol.starts_with(hostPrefix)) symbol.remove_prefix(hostPrefix.size());
   if (void *own = findHostMath(symbol)) return own;

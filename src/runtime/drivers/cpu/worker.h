@@ -11,11 +11,13 @@
 namespace gridkiln::cpu {
 
 class Watchdog;
+class ChildLaunches;
 
 struct Fault {
   std::string cause = {};
   const void *code = nullptr;   ///< An address within the instruction.
   SourceLocation location = {}; ///< When the kernel itself told.
+  std::vector<Frame> callChain = {};
   Index3 block = {}, thread = {};
 };
 
@@ -23,6 +25,7 @@ struct Fault {
 struct Grid {
   const Launch &launch;
   const KernelEntry &kernel;
+  ChildLaunches &children;
   const std::byte *arguments = nullptr;
   std::uint64_t id = 0;
   /// Work is handed out in units: clusters, or blocks if the kernel runs those itself.

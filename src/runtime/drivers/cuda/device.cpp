@@ -86,6 +86,7 @@ public:
   }
 
   std::optional<unsigned> rank(const Artifact &artifact) const override {
+    if (artifact.launchesKernels && artifact.format != Format::Object) return std::nullopt;
     return rankFor(capability, artifact.target, artifact.format);
   }
 

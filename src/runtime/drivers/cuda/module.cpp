@@ -60,6 +60,9 @@ std::unique_ptr<driver::Module> loadModule(Context &context, const DevicePropert
     throw Error(ErrorKind::Usage, "code for " + artifact.target + " cannot run on " + device.id);
   if (artifact.format != Format::Assembly && artifact.format != Format::Object)
     throw Error(ErrorKind::Usage, device.id + " loads only the Assembly and Object formats");
+  if (artifact.launchesKernels && artifact.format != Format::Object)
+    throw Error(ErrorKind::Usage, device.id + " loads kernels that launch kernels only in the Object format", {},
+                "an object is linked with NVIDIA's device runtime");
   return std::make_unique<Module>(context, device, artifact);
 }
 

@@ -1,5 +1,6 @@
 #include "targets/cpu/passes/entries.h"
 
+#include "compiler/passes/child_kernels.h"
 #include "targets/cpu/imports.h"
 #include "targets/cpu/passes/faults.h"
 #include "targets/cpu/passes/pass_thread.h"
@@ -152,15 +153,20 @@ void createEntries(Module &module, ArrayRef<KernelPlan> plans, const SharedLayou
       shared.initialValues ? module.getDataLayout().getTypeAllocSize(shared.initialValues->getType()).getFixedValue()
                            : 0;
   for (const KernelPlan &plan : plans) {
-    Function *function = createEntryFunction(*module.getFunction(plan.symbol), plan);
+    Function &kernel = *module.getFunction(plan.symbol);
+    // Kernels launch one another by the address of an entry, which does not exist yet.
+    auto *address = new GlobalVariable(module, constants.getInt8Ty(), true, GlobalValue::ExternalLinkage, nullptr);
+    if (compiler::isChildKernel(kernel)) kernel.replaceAllUsesWith(address);
+    Function *function = createEntryFunction(kernel, plan);
     static_assert(sizeof(KernelEntry) == 7 * 8);
     Constant *entry =
         ConstantStruct::getAnon({plan.traits.waits ? null : function, plan.traits.waits ? function : null,
                                  privateConstant(module, ConstantDataArray::getString(module.getContext(), plan.name)),
                                  constants.getInt64(shared.staticBytes), initial, constants.getInt64(initialBytes),
                                  constants.getInt64(!plan.traits.loops)});
-    new GlobalVariable(module, entry->getType(), true, GlobalValue::ExternalLinkage, entry,
-                       Twine(exportPrefix) + plan.symbol);
+    address->replaceAllUsesWith(new GlobalVariable(module, entry->getType(), true, GlobalValue::ExternalLinkage, entry,
+                                                   Twine(exportPrefix) + plan.symbol));
+    address->eraseFromParent();
   }
 }
 

@@ -181,8 +181,9 @@ KernelTraits traitsOf(const Function &kernel) {
       } else if (callee && !callee->isDeclaration()) {
         reached.insert(callee);
       } else if (const StringRef service = calledService(instruction); !service.empty()) {
-        traits.waits |=
-            !is_contained({"fault", "__assertfail", "vprintf", "malloc", "free", "isShared", "isLocal"}, service);
+        traits.waits |= !is_contained({"fault", "__assertfail", "vprintf", "malloc", "free", "isShared", "isLocal",
+                                       "report", "reserveLaunch", "queueLaunch"},
+                                      service);
       }
     }
   }

@@ -1,0 +1,54 @@
+// Faults on a GPU. A trap would end the context, so the first thread to fail writes its report to host memory, and
+// each one that fails then exits. That releases the barriers and warp operations that wait for it.
+// The host reads the mailbox only once the device is idle, so no fence is needed. This has not run on a GPU.
+#include "library.h"
+#include "runtime/fault_abi.h"
+
+using gridkiln::faults::Mailbox;
+
+namespace {
+
+[[gnu::noinline]] void copyText(char *to, const char *from) {
+  unsigned size = 0;
+  for (; from && size < gridkiln::faults::textBytes - 1 && from[size] != 0; ++size) to[size] = from[size];
+  to[size] = 0;
+}
+
+[[gnu::always_inline]] inline bool isClaimed(const Mailbox &mailbox) {
+  return __atomic_load_n(&mailbox.claimed, __ATOMIC_RELAXED) != 0;
+}
+
+} // namespace
+
+extern "C" [[noreturn, gnu::noinline, gnu::cold]] void __gridkiln_raise_with(const char *site, const char *caller,
+                                                                             const char *first, const char *second,
+                                                                             const char *third, int64_t firstNumber,
+                                                                             int64_t secondNumber) {
+  auto *const mailbox = static_cast<Mailbox *>(__gridkiln_mailbox());
+  if (!mailbox) __builtin_trap();
+  if (!isClaimed(*mailbox) &&
+      gridkiln_atomic_cas_u32(&mailbox->claimed, 0, 1, GRIDKILN_RELAXED, GRIDKILN_SCOPE_DEVICE) == 0) {
+#pragma unroll
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      mailbox->block[axis] = gridkiln_block_index(axis);
+      mailbox->thread[axis] = gridkiln_thread_index(axis);
+    }
+    mailbox->numbers[0] = firstNumber;
+    mailbox->numbers[1] = secondNumber;
+    copyText(mailbox->kernel, __gridkiln_kernel_name());
+    copyText(mailbox->site, site);
+    copyText(mailbox->caller, caller);
+    copyText(mailbox->texts[0], first);
+    copyText(mailbox->texts[1], second);
+    copyText(mailbox->texts[2], third);
+  }
+  __gridkiln_exit_thread();
+}
+
+extern "C" [[noreturn, gnu::noinline, gnu::cold]] void __gridkiln_raise(const char *site, const char *caller) {
+  __gridkiln_raise_with(site, caller, nullptr, nullptr, nullptr, 0, 0);
+}
+
+GRIDKILN_INLINE void __gridkiln_exit_after_fault(const Mailbox *mailbox) {
+  if (mailbox && isClaimed(*mailbox)) __gridkiln_exit_thread();
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Instructions.h>
+
+namespace gridkiln::compiler {
+
+using FunctionSet = llvm::SmallSetVector<llvm::Function *, 8>;
+
+/// Replaces a function with one that has one more parameter, after its fixed ones. Its calls stay as they are.
+llvm::Function *addParameter(llvm::Function &function, llvm::Type *type);
+
+/// Whether it has any use but being called by name.
+bool isAddressTaken(const llvm::Function &function);
+
+/// Every call through a pointer.
+llvm::SmallVector<llvm::CallInst *> indirectCalls(llvm::Module &module);
+
+/// Turns the value that `getter` stands for into a parameter of each carrier. A call of the getter or of a carrier gets
+/// it from its own function if that is a carrier, and else from `origin`. If any carrier's address is taken, every call
+/// through a pointer passes the value, so every function that one can reach must be a carrier.
+void passAsParameter(llvm::Function &getter, const FunctionSet &carriers,
+                     llvm::function_ref<llvm::Value *(llvm::CallInst &)> origin);
+
+} // namespace gridkiln::compiler
