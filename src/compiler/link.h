@@ -11,7 +11,7 @@ class Compilation;
 void linkJobLibraries(Compilation &compilation);
 
 /// Links, as internal symbols, what the module declares and this trusted bitcode defines; nothing else is read.
-/// The bitcode must outlive the job. Returns whether anything was linked.
+/// Returns whether anything was linked.
 bool linkDeviceBitcode(Compilation &compilation, llvm::MemoryBufferRef bitcode);
 
 /// The bitcode that the build made of `device/NAME.cpp`.

@@ -98,9 +98,17 @@ TEST(Compile, GivesTheSameBytesInAnyOrderAndThread) {
     for (const std::string kernel : {"saxpy", "block_sum"}) {
       Job &job = jobs.emplace_back(jobFor(""));
       job.source = Source::fromFile("inputs/corpus/" + frontEnd + "_" + kernel + "_ptx.ll");
-      job.options.optimizationLevel = int(jobs.size() % 4);
+      job.options.optimizationLevel = jobs.size() % 3 == 0 ? 0 : 2;
       job.options.fastMath = jobs.size() % 5 == 0;
     }
+  // The back end numbers calls.
+  jobs.push_back(jobFor(R"(
+    declare ptr @malloc(i64)
+    define ptx_kernel void @k(ptr %out) {
+      %block = call ptr @malloc(i64 8)
+      store ptr %block, ptr %out
+      ret void
+    })"));
   std::vector<std::pair<const Job *, Artifact>> expected(jobs.size());
   std::ranges::transform(jobs, expected.begin(), [](const Job &job) { return std::pair(&job, compile(job)); });
 

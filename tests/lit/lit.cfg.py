@@ -15,7 +15,10 @@ config.suffixes = [".ll", ".test"]
 config.test_source_root = str(here)
 config.test_exec_root = str(build / "tests" / "lit")
 
-config.environment["PATH"] = os.pathsep.join([str(build / "bin"), lit_config.params["llvm"], os.environ["PATH"]])
+llvm = Path(lit_config.params["llvm"])
+# conda-forge keeps FileCheck in libexec.
+tool_folders = [build / "bin", llvm, llvm.parent / "libexec" / "llvm"]
+config.environment["PATH"] = os.pathsep.join([*map(str, tool_folders), os.environ["PATH"]])
 config.environment["GRIDKILN_NO_CACHE"] = "1"
 config.environment["GRIDKILN_CACHE_DIR"] = str(build / "tests" / "cache")
 config.substitutions.append(("%inputs", f'"{here.parent / "inputs"}"'))

@@ -1,5 +1,6 @@
 #include "targets/ptx/libdevice.h"
 
+#include "compiler/extract_bitcode.h"
 #include "compiler/link.h"
 #include "compiler/passes/fold_reflect.h"
 #include "compiler/passes/inline_calls.h"
@@ -59,8 +60,13 @@ void markLibdevicePure(Module &module) {
 
 void linkLibdevice(compiler::Compilation &compilation, const Architecture &architecture) {
   Module &module = *compilation.module;
-  if (any_of(module, [](Function &f) { return f.isDeclaration() && !f.use_empty() && isLibdeviceFunction(f); })) {
-    compiler::linkDeviceBitcode(compilation, libdeviceBitcode());
+  std::vector<std::string> called;
+  for (const Function &function : module)
+    if (function.isDeclaration() && !function.use_empty() && isLibdeviceFunction(function))
+      called.push_back(function.getName().str());
+  if (!called.empty()) {
+    const auto extract = compiler::extractBitcode(libdeviceBitcode(), std::move(called));
+    compiler::linkDeviceBitcode(compilation, MemoryBufferRef(*extract, "libdevice"));
     markLibdevicePure(module);
     if (compilation.options.flushDenormals)
       for (Function &function : module)

@@ -7,18 +7,14 @@
 #include "targets/ptx/legalize.h"
 #include "targets/ptx/libdevice.h"
 #include "targets/ptx/libraries.h"
+#include "targets/ptx/machine.h"
 #include "targets/ptx/passes/approximate_doubles.h"
 #include "targets/ptx/passes/bound_indices.h"
 #include "targets/ptx/passes/kernel_parameters.h"
 #include "targets/ptx/passes/lift_shared_declarations.h"
+#include "targets/ptx/passes/lower_plain_math.h"
 #include "targets/ptx/toolkit.h"
 #include "targets/ptx/version.h"
-
-#include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/TargetSelect.h>
-#include <llvm/Target/TargetMachine.h>
-
-#include <mutex>
 
 using namespace llvm;
 using gridkiln::compiler::Compilation;
@@ -26,33 +22,13 @@ using gridkiln::compiler::Compilation;
 namespace gridkiln::ptx {
 namespace {
 
-std::unique_ptr<TargetMachine> createMachine(const Architecture &architecture, unsigned version, int level) {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    LLVMInitializeNVPTXAsmPrinter();
-  });
-  const Triple triple("nvptx64-nvidia-cuda");
-  std::string unused;
-  TargetOptions options;
-  // ptxas does not read a directory in `.file`.
-  options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DisableDwarfDirectory;
-  return std::unique_ptr<TargetMachine>(
-      TargetRegistry::lookupTarget(triple, unused)
-          ->createTargetMachine(triple, architecture.name, "+ptx" + std::to_string(version), options, std::nullopt,
-                                std::nullopt, level == 0 ? CodeGenOptLevel::None : CodeGenOptLevel::Default));
-}
-
 class PtxTarget final : public compiler::Target {
 public:
   PtxTarget(const Architecture &architecture, const Options &options)
       : architecture(architecture), version(basePtxVersion(architecture, options)),
-        // Never shared between jobs: a machine numbers its calls, and the numbers appear in the code.
-        targetMachine(createMachine(architecture, version, options.optimizationLevel)) {}
+        targetMachine(architecture, version, options.optimizationLevel) {}
 
-  TargetMachine &machine() override { return *targetMachine; }
+  TargetMachine &machine() override { return targetMachine.get(); }
 
   StringRef cudaArchitecture() const override { return architecture.name; }
 
@@ -62,6 +38,7 @@ public:
     Module &module = *compilation.module;
     linkPrimitives(compilation);
     compiler::foldReflect(compilation, 10 * architecture.capability);
+    lowerPlainMath(module, compilation.options);
     markLibdevicePure(module);
     liftSharedDeclarations(module);
     if (compilation.options.optimizationLevel > 0) passAggregatesInMemory(module);
@@ -85,14 +62,15 @@ public:
 
   void emit(Compilation &compilation) override {
     if (const unsigned needed = choosePtxVersion(compilation, architecture); needed != version)
-      targetMachine = createMachine(architecture, needed, compilation.options.optimizationLevel);
+      targetMachine = Machine(architecture, needed, compilation.options.optimizationLevel);
     prepareForBackEnd(*compilation.module, architecture);
     const SmallVector<StringRef> skipped = passesToSkip(*compilation.module);
     compilation.artifact.code =
         compilation.options.llc.empty()
-            ? compiler::generateCode(compilation, *targetMachine, CodeGenFileType::AssemblyFile, skipped)
-            : compiler::generateCodeWithLlc(compilation, *targetMachine, CodeGenFileType::AssemblyFile,
+            ? compiler::generateCode(compilation, targetMachine.get(), CodeGenFileType::AssemblyFile, skipped)
+            : compiler::generateCodeWithLlc(compilation, targetMachine.get(), CodeGenFileType::AssemblyFile,
                                             {"-disable-machine-sink", "-disable-lsr", "-asm-verbose=false"});
+    std::move(targetMachine).retire(*compilation.module, compilation.artifact.code);
     if (compilation.options.format == Format::Object && !compilation.diagnostics.hasErrors())
       assemble(compilation, architecture);
   }
@@ -100,7 +78,7 @@ public:
 private:
   const Architecture &architecture;
   const unsigned version;
-  std::unique_ptr<TargetMachine> targetMachine;
+  Machine targetMachine;
 };
 
 } // namespace

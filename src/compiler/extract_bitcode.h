@@ -1,0 +1,16 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/MemoryBufferRef.h>
+
+#include <memory>
+#include <string>
+
+namespace gridkiln::compiler {
+
+/// Bitcode with only those of `names` that the trusted `library` defines, and what they use. Merely opening a large
+/// library takes a third of a small job's time, so recent extracts are kept. `library` must live as long as the
+/// process.
+std::shared_ptr<const std::string> extractBitcode(llvm::MemoryBufferRef library, std::vector<std::string> names);
+
+} // namespace gridkiln::compiler
