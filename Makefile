@@ -6,7 +6,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_file_ctime
 
-.PHONY: build run test lint format dependencies clean
+.PHONY: build run test dist lint format dependencies clean
 
 build: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --parallel $$(nproc) $(if $(TARGET),--target $(TARGET))
@@ -20,6 +20,10 @@ run: dependencies
 test: dependencies
 	$(MAKE) build
 	ctest --test-dir $(BUILD) --verbose --parallel $$(nproc)
+
+dist: dependencies
+	$(MAKE) build TARGET=dist-programs
+	scripts/dist $(BUILD)
 
 lint: build
 	scripts/lint $(BUILD)

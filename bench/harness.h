@@ -26,6 +26,7 @@ public:
 };
 
 void compileSuite(Report &report);
+void runtimeSuite(Report &report);
 
 double geometricMean(const std::vector<double> &values);
 

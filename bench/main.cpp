@@ -6,7 +6,7 @@
 
 int main(int argc, char **argv) {
   using namespace gridkiln::bench;
-  const std::map<std::string, void (*)(Report &)> suites = {{"compile", compileSuite}};
+  const std::map<std::string, void (*)(Report &)> suites = {{"compile", compileSuite}, {"runtime", runtimeSuite}};
 
   CLI::App app("Measures Gridkiln beside its peers.", "gridkiln-bench");
   std::string suite, jsonPath;

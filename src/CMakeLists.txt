@@ -26,7 +26,7 @@ target_link_libraries(gridkiln-runtime PRIVATE gridkiln-runtime-objects)
 target_link_options(gridkiln-runtime INTERFACE LINKER:--build-id)
 
 # The host may have another LLVM loaded, so this one is linked statically and hidden.
-add_library(gridkiln-compiler SHARED ${compiler_objects})
+add_library(gridkiln-compiler SHARED ${compiler_objects} older_glibc.cpp)
 target_link_libraries(gridkiln-compiler PUBLIC gridkiln-runtime PRIVATE gridkiln-frontend ${GRIDKILN_LLVM_LIBRARIES})
 target_link_options(gridkiln-compiler PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 

@@ -38,36 +38,44 @@ SharedBytes share(std::string bytes) {
   return std::make_shared<const std::string>(std::move(bytes));
 }
 
+/// What the thread that got a key first tells those that wait. With neither, they try for themselves.
+struct Outcome {
+  SharedBytes bytes = {};
+  std::optional<Error> error = {};
+};
+
 class Cache {
 public:
   Artifact get(const std::string &key, const std::function<CacheEntry()> &compile) {
     for (SharedBytes bytes = memory.read(key);;) {
       if (std::optional<Artifact> artifact = open(key, bytes)) return std::move(*artifact);
-      std::promise<SharedBytes> promise;
+      std::promise<Outcome> promise;
       std::unique_lock lock(mutex);
       const auto [flight, isFirst] = flights.try_emplace(key, promise.get_future());
-      const std::shared_future<SharedBytes> outcome = flight->second;
+      const std::shared_future<Outcome> outcome = flight->second;
       lock.unlock();
       if (isFirst) return lead(key, compile, promise);
-      bytes = outcome.get();
+      if (const std::optional<Error> &error = outcome.get().error) throw Error(error->kind(), error->diagnostics());
+      bytes = outcome.get().bytes;
     }
   }
 
 private:
-  Artifact lead(const std::string &key, const std::function<CacheEntry()> &compile,
-                std::promise<SharedBytes> &promise) {
-    const auto land = [&] {
+  Artifact lead(const std::string &key, const std::function<CacheEntry()> &compile, std::promise<Outcome> &promise) {
+    const auto land = [&](Outcome outcome) {
       const std::lock_guard lock(mutex);
       flights.erase(key);
+      promise.set_value(std::move(outcome));
     };
     try {
       auto [artifact, bytes] = obtain(key, compile);
-      land();
-      promise.set_value(std::move(bytes));
+      land({.bytes = std::move(bytes)});
       return std::move(artifact);
+    } catch (const Error &error) {
+      land({.error = Error(error.kind(), error.diagnostics())});
+      throw;
     } catch (...) {
-      land();
-      promise.set_exception(std::current_exception());
+      land({});
       throw;
     }
   }
@@ -94,7 +102,7 @@ private:
   MemoryStore memory{memoryCacheBytes};
   std::mutex mutex;
   /// The keys that some thread is reading from disk or compiling.
-  std::map<std::string, std::shared_future<SharedBytes>> flights;
+  std::map<std::string, std::shared_future<Outcome>> flights;
 };
 
 } // namespace

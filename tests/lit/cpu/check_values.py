@@ -5,10 +5,13 @@ Each of FLAGS is one set of compile options. `through-ptx` runs what the PTX pip
 """
 
 import math
+import os
 import re
 import subprocess
 import sys
 from pathlib import Path
+
+DEVICE = os.environ.get("GRIDKILN_TEST_DEVICE", "cpu")
 
 
 def gridkiln(*arguments, source):
@@ -36,14 +39,14 @@ def faults(path, route, flags):
         # The CPU's own optimizer would hide what the PTX pipeline left.
         source, flags = compiled.stdout, ["-O0"] if "-O2" not in flags else []
 
-    result = gridkiln("run", "-", "-d", "cpu", *flags, *arguments, source=source)
+    result = gridkiln("run", "-", "-d", DEVICE, *flags, *arguments, source=source)
     values = [(float if tolerance else int)(line) for line in result.stdout.split()]
     pairs = zip(values, wanted, strict=True)
     agrees = len(values) == len(wanted) and all(abs(a - b) <= tolerance * abs(b) for a, b in pairs)
     if result.returncode != 0 or not agrees:
         yield f"status {result.returncode}, {values[:16]} for {wanted[:16]} {result.stderr.decode()}"
     if "faults-with" in header:
-        result = gridkiln("run", "-", "-d", "cpu", *flags, *header["faults-with"].split(), source=source)
+        result = gridkiln("run", "-", "-d", DEVICE, *flags, *header["faults-with"].split(), source=source)
         if result.returncode != 3:
             yield f"status {result.returncode} where it must fault {result.stderr.decode()}"
 
