@@ -10,12 +10,6 @@ namespace gridkiln::artifact {
 /// for and would have been included.
 struct Dependency {
   std::string path = {};
-
-  /// Stands for a file's contents where hashing them would take too long: no tool can change a file and keep its change
-  /// time. It may take the place of a digest. Empty if there is no such file.
-  GRIDKILN_API std::string stampOf(const std::string &path);
-
-  GRIDKILN_API bool isUnchanged(const Dependency &dependency);
   std::string digest = {}; ///< `artifact::digest` of the bytes that the compile read; empty if there was no such file.
 };
 

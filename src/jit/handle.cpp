@@ -26,56 +26,67 @@ private:
   mutable std::optional<T> value;
 };
 
-struct Loaded {
-  explicit Loaded(Module loaded) : module(std::move(loaded)) {
-    for (const Kernel &kernel : module.kernels()) {
-      functions.try_emplace(kernel.name);
-      functions.try_emplace(kernel.symbol);
-    }
+/// A value for each of a few keys. It only grows, so that finding a key needs no lock.
+template <class Key, class T> class LazyList {
+public:
+  template <class Name> const Lazy<T> *find(const Name &key) const {
+    const Node *node = newest.load(std::memory_order_acquire);
+    while (node && node->key != key) node = node->next;
+    return node ? &node->value : nullptr;
   }
 
-  Module module;
-  Lazy<Function> onlyFunction;
-  std::unordered_map<std::string_view, Lazy<Function>> functions;
+  const Lazy<T> &operator[](const Key &key) const {
+    if (const Lazy<T> *value = find(key)) return *value;
+    const std::lock_guard lock(adding);
+    if (const Lazy<T> *value = find(key)) return *value;
+    return (newest = &nodes.emplace_front(key, newest.load()))->value;
+  }
+
+private:
+  struct Node {
+    Key key;
+    const Node *next;
+    Lazy<T> value = {};
+  };
+
+  mutable std::atomic<const Node *> newest = nullptr;
+  mutable std::mutex adding;
+  mutable std::forward_list<Node> nodes;
 };
 
-struct OnDevice {
-  Device device;
-  const OnDevice *next;
-  Lazy<Loaded> loaded = {};
+class Loaded {
+public:
+  explicit Loaded(Module loaded) : module(std::move(loaded)) {
+    for (const Kernel &kernel : module.kernels()) byKernelName.try_emplace(kernel.name);
+  }
+
+  const Function &function(std::string_view name) const {
+    const auto lookUp = [&] { return module.function(name); };
+    if (const auto found = byKernelName.find(name); found != byKernelName.end()) return found->second.get(lookUp);
+    if (const Lazy<Function> *known = byOtherName.find(name)) return known->get(lookUp);
+    // A wrong name must throw before it is kept.
+    const Function function = lookUp();
+    return byOtherName[std::string(name)].get([&] { return function; });
+  }
+
+  const Module module;
+
+private:
+  std::unordered_map<std::string_view, Lazy<Function>> byKernelName;
+  /// No name, a symbol or a name expression.
+  LazyList<std::string, Function> byOtherName;
 };
 
 } // namespace
 
 struct JobHandle::State {
-  explicit State(Job job) : job(std::move(job)) {}
-
-  const Loaded &on(Device device) {
-    const OnDevice *place = find(device);
-    if (!place) place = add(device);
-    return place->loaded.get([&] { return compileAndLoad(device, job); });
+  const Loaded &on(Device device) const {
+    return loaded[device].get([&] { return compileAndLoad(device, job); });
   }
 
   const Job job;
-  Lazy<Artifact> artifact;
-
-private:
-  const OnDevice *find(Device device) const {
-    const OnDevice *place = newest.load(std::memory_order_acquire);
-    while (place && place->device != device) place = place->next;
-    return place;
-  }
-
-  const OnDevice *add(Device device) {
-    const std::lock_guard lock(adding);
-    if (const OnDevice *place = find(device)) return place;
-    return newest = &places.emplace_front(device, newest.load());
-  }
-
-  /// Readers follow these links, so that they need no lock.
-  std::atomic<const OnDevice *> newest = nullptr;
-  std::mutex adding;
-  std::forward_list<OnDevice> places;
+  Lazy<Artifact> artifact = {};
+  LazyList<Device, Loaded> loaded = {};
 };
 
 JobHandle::JobHandle(Job job) : state(std::make_shared<State>(std::move(job))) {}
@@ -87,12 +98,7 @@ const Artifact &JobHandle::artifact() const {
 const Module &JobHandle::module(Device device) const { return state->on(device).module; }
 
 const Function &JobHandle::function(Device device, std::string_view name) const {
-  const Loaded &loaded = state->on(device);
-  const auto lookUp = [&] { return loaded.module.function(name); };
-  if (name.empty()) return loaded.onlyFunction.get(lookUp);
-  const auto found = loaded.functions.find(name);
-  if (found == loaded.functions.end()) lookUp(); // Throws, with the names that there are.
-  return found->second.get(lookUp);
+  return state->on(device).function(name);
 }
 
 } // namespace gridkiln

@@ -32,8 +32,10 @@ Bundle compileBundle(Job job, const std::vector<std::string> &targets) {
       try {
         bundle.variants.push_back(compile(job));
       } catch (const Error &error) {
-        // The first variant runs wherever the others do; they only load or run faster.
-        if (error.kind() != ErrorKind::Unavailable || &variant == variants.data()) throw;
+        // The first variant runs wherever the others do, unless it needs linking with a device runtime.
+        if (error.kind() != ErrorKind::Unavailable || &variant == variants.data() ||
+            bundle.variants.back().launchesKernels)
+          throw;
         Diagnostic &warning = bundle.variants.back().warnings.emplace_back(error.diagnostics().front());
         warning.severity = Severity::Warning;
         warning.message = "the bundle has no object for " + variant.target + ": " + warning.message;

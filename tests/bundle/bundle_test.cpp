@@ -26,6 +26,7 @@ Artifact fullArtifact() {
             {1, {2, 0, 4}, 5, 6},
             1ULL << 40,
             Resources{7, 8, 9, 10},
+            true,
             true},
            {.resources = Resources{}}},
           {{"g.1", "g_1", 12}},

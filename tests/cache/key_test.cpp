@@ -131,6 +131,18 @@ TEST_F(Key, AHandleLoadsOnceForAllThreads) {
   EXPECT_TRUE(handle.artifact() == compile(job));
 }
 
+TEST_F(Key, AHandleFindsAKernelByItsNameExpression) {
+  const JobHandle handle({.source = {"fill.cu", "template <int N> __global__ void fill(int *out) { *out = N; }"},
+                          .cuda = {.nameExpressions = {"fill<3>", "fill<4>"}}});
+  const Device device("cpu");
+  const Buffer out(device, sizeof(int));
+  for (const int value : {3, 4, 3}) {
+    handle.function(device, "fill<" + std::to_string(value) + ">")({}, out);
+    EXPECT_EQ(out.read<int>(), std::vector{value});
+  }
+  EXPECT_EQ(&handle.function(device, "fill<3>"), &handle.function(device, "fill<3>"));
+}
+
 TEST_F(Key, AHandleTriesAgainAfterAFailure) {
   const Source library = job.libraries[0];
   std::optional<Source> answer;
