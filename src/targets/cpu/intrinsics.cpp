@@ -2,6 +2,8 @@
 // intrinsics, libdevice's functions and inline assembly all get their meaning from one place.
 #include "targets/cpu/intrinsics.h"
 
+#include "targets/cpu/ptx/matrix_form.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/Intrinsics.h>
@@ -45,7 +47,7 @@ public:
   std::optional<std::string> text() const {
     for (const auto family : {&Spelling::floats, &Spelling::integers, &Spelling::threads, &Spelling::memory})
       if (std::string found = (this->*family)(); !found.empty()) return found;
-    return std::nullopt;
+    return ptx::ptxOfMatrixIntrinsic(intrinsic);
   }
 
 private:

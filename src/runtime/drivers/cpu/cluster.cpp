@@ -162,6 +162,7 @@ void Cluster::start(const Thread &shape, std::uint64_t number, std::size_t share
     for (Warp &warp : block.warps) {
       warp.live = warp.ready = (std::uint64_t{1} << std::min(threads - thread, warpSize)) - 1;
       warp.releases = warp.passedOver = 0;
+      warp.matrices.reset();
       warp.polling = warp.meeting = warp.converging = warp.atBarrier = warp.atCluster = warp.arrivedInCluster = 0;
       forEachLane(warp.live, [&](unsigned i) {
         warp.lanes[i].stackDepth = warp.lanes[i].polls = 0;

@@ -4,8 +4,10 @@
 
 #include "runtime/drivers/cpu/abi.h"
 #include "runtime/drivers/cpu/mapping.h"
+#include "runtime/drivers/cpu/matrix.h"
 
 #include <bit>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -45,6 +47,7 @@ struct Warp {
   unsigned releases = 0;   ///< Of converging lanes, in this round.
   unsigned passedOver = 0; ///< Releases in a row that left some of them waiting.
   std::array<Lane, warpSize> lanes;
+  std::unique_ptr<MatrixExchange> matrices; ///< Made by the first matrix operation.
 
   /// Once no lane is ready, lets the converging ones that are earliest in the code go on, so that they can catch up
   /// with the rest. Returns whether any is now ready.

@@ -1,10 +1,9 @@
 // What CUDA's math has and the C library lacks. Working in `long double` keeps the error near half a unit of `double`.
-#include "runtime/drivers/cpu/abi.h"
 #include "runtime/drivers/cpu/imports.h"
+#include "runtime/drivers/cpu/rounding.h"
 
 #include <algorithm>
 #include <bit>
-#include <cfenv>
 #include <chrono>
 #include <cmath>
 #include <limits>
@@ -19,62 +18,6 @@ constexpr Wide sqrt2 = std::numbers::sqrt2_v<Wide>;
 constexpr Wide erfSlope = 2 * std::numbers::inv_sqrtpi_v<Wide>;
 constexpr Wide epsilon = std::numeric_limits<Wide>::epsilon();
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-/// A narrower result is right too if this one is narrowed in the same direction.
-double roundedArithmetic(Arithmetic operation, Rounding rounding, double first, double second, double third) {
-  constexpr std::array modes = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD, FE_TONEAREST};
-  // Volatile keeps the arithmetic between the two changes of mode.
-  volatile double a = first, result = 0;
-  std::fesetround(modes[static_cast<unsigned>(rounding)]);
-  switch (operation) {
-  case Arithmetic::Add:
-    result = a + second;
-    break;
-  case Arithmetic::Multiply:
-    result = a * second;
-    break;
-  case Arithmetic::Divide:
-    result = a / second;
-    break;
-  case Arithmetic::Root:
-    result = std::sqrt(a);
-    break;
-  case Arithmetic::Fma:
-    result = std::fma(a, second, third);
-    break;
-  case Arithmetic::FromSigned:
-    result = static_cast<double>(std::bit_cast<std::int64_t>(double{a}));
-    break;
-  case Arithmetic::FromUnsigned: {
-    const volatile Wide exact = static_cast<Wide>(std::bit_cast<std::uint64_t>(double{a}));
-    result = static_cast<double>(exact);
-    break;
-  }
-  }
-  std::fesetround(FE_TONEAREST);
-  return result;
-}
-
-/// The bits of `x` in a smaller binary format. `largest` is the bits of its greatest finite value.
-std::uint32_t narrow(double x, Rounding rounding, int exponentBits, int fractionBits, std::uint32_t largest,
-                     int saturate) {
-  const std::uint32_t signBit = 1U << (exponentBits + fractionBits);
-  if (std::isnan(x)) return signBit - 1;
-  const std::uint32_t sign = std::signbit(x) ? signBit : 0;
-  if (std::isinf(x)) return sign | (saturate ? largest : largest + 1);
-
-  const int lowestExponent = 2 - (1 << (exponentBits - 1));
-  const int exponent = x == 0 ? lowestExponent : std::max(std::ilogb(x), lowestExponent);
-  const double scaled = std::ldexp(std::fabs(x), fractionBits - exponent);
-  std::uint64_t bits = (std::uint64_t(exponent - lowestExponent) << fractionBits) + std::uint64_t(scaled);
-  const double rest = scaled - std::floor(scaled);
-  const bool nearest = rounding == Rounding::Nearest || rounding == Rounding::NearestAway;
-  const bool outward = rounding == (sign ? Rounding::Down : Rounding::Up);
-  if (nearest ? rest > 0.5 || (rest == 0.5 && (rounding == Rounding::NearestAway || bits % 2)) : outward && rest > 0)
-    ++bits;
-  if (bits > largest) bits = saturate || !(nearest || outward) ? largest : largest + 1;
-  return sign | bits;
-}
 
 /// A `bfloat` is returned where a `float` is, in the low bits.
 template <typename T> float toBfloat(T x) {

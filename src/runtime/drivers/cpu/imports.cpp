@@ -18,7 +18,7 @@ void *findAmong(std::initializer_list<Import> imports, std::string_view name) {
 void *findImport(std::string_view symbol) {
   if (symbol.starts_with(servicePrefix)) {
     symbol.remove_prefix(servicePrefix.size());
-    for (const auto find : {findThreadService, findLibraryService, findDeviceLibraryService})
+    for (const auto find : {findThreadService, findLibraryService, findDeviceLibraryService, findMatrixService})
       if (void *service = find(symbol)) return service;
     return nullptr;
   }

@@ -19,6 +19,7 @@ void *findAmong(std::initializer_list<Import> imports, std::string_view name);
 void *findThreadService(std::string_view name);
 void *findLibraryService(std::string_view name);
 void *findDeviceLibraryService(std::string_view name);
+void *findMatrixService(std::string_view name);
 void *findHostMath(std::string_view name);
 
 } // namespace gridkiln::cpu

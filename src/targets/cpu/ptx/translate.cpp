@@ -1,6 +1,7 @@
 #include "targets/cpu/ptx/translate.h"
 
 #include "compiler/address_spaces.h"
+#include "targets/cpu/ptx/matrices.h"
 #include "targets/cpu/ptx/operation.h"
 #include "targets/cpu/ptx/parser.h"
 
@@ -234,7 +235,7 @@ private:
     Operation operation(builder, instruction.name, operands, snippet.isVolatile);
     const bool known = emitMemory(operation) || emitSynchronization(operation) || emitConversion(operation) ||
                        emitComparison(operation) || emitPacked(operation) || emitFloat(operation) ||
-                       emitInteger(operation) || emitBits(operation);
+                       emitInteger(operation) || emitBits(operation) || emitMatrix(operation, instruction.name);
     // This says more than an operand that could not be resolved.
     if (!known)
       mistake = ("the instruction '" + instruction.name + "' is not supported").str();
