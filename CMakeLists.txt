@@ -11,6 +11,7 @@ include(cmake/llvm.cmake)
 add_subdirectory(device)
 add_subdirectory(src)
 add_subdirectory(tools)
+add_subdirectory(compat)
 include(cmake/package.cmake)
 
 if(GRIDKILN_TESTS)

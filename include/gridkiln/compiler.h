@@ -31,6 +31,14 @@ enum class DebugInfo {
   Full,  ///< Variables too, for debuggers; the assembler does not optimize.
 };
 
+/// How much of a program a job's code is.
+enum class Unit {
+  Kernels, ///< The kernels and what they need. A source that has none is refused.
+  Program, ///< The same, but there may be no kernel.
+  /// For a linker: external functions are kept, and what is undefined is left to it. Only for PTX.
+  Relocatable,
+};
+
 struct Options {
   int optimizationLevel = 2; ///< 0 to 3.
   Format format = Format::Assembly;
@@ -52,6 +60,7 @@ struct Options {
   /// A trap, panic or failed assertion is reported with its thread and source line, and leaves the device usable.
   /// A kernel that has one then takes the hidden state parameter. Otherwise each is a plain trap.
   bool reportFaults = false;
+  Unit unit = Unit::Kernels;
 };
 
 /// How CUDA C++ is read. IR ignores all of it.
@@ -68,6 +77,9 @@ struct CudaOptions {
   bool defaultDevice = false;
   /// Off is nvcc's `-fmad=false`.
   bool fuseMultiplyAdd = true;
+  /// The source is written for NVRTC: it gets NVRTC's macros, built-in declarations and symbol names, and none of the
+  /// host's headers.
+  bool asNvrtc = false;
 };
 
 /// The caller's part in a compile. Hooks run on the calling thread; an exception from one fails the job.

@@ -82,8 +82,9 @@ void shareLocalVariables(Module &library, std::size_t index) {
   }
 }
 
-bool staysExternal(const GlobalValue &symbol) {
-  if (const auto *function = dyn_cast<Function>(&symbol)) return isKernel(*function);
+bool staysExternal(const GlobalValue &symbol, Unit unit) {
+  if (const auto *function = dyn_cast<Function>(&symbol))
+    return isKernel(*function) || (unit == Unit::Relocatable && !function->isDiscardableIfUnused());
   if (symbol.hasAppendingLinkage()) return true;
   // The host may read and write a variable by name.
   return isa<GlobalVariable>(symbol) && symbol.getAddressSpace() != space::shared &&
@@ -95,13 +96,13 @@ void removeDeadSymbols(Module &module) {
   GlobalDCEPass().run(module, unused);
 }
 
-void internalize(Module &module) {
+void internalize(Module &module, Unit unit) {
   // A device module is never unloaded in a way that could run destructors.
   for (const char *name : {"llvm.used", "llvm.compiler.used", "llvm.global_dtors", "llvm.global.annotations"})
     if (GlobalVariable *list = module.getNamedGlobal(name)) list->eraseFromParent();
   for (GlobalValue &symbol : module.global_values()) {
     if (symbol.isDeclaration() || symbol.hasLocalLinkage()) continue;
-    if (!staysExternal(symbol)) symbol.setLinkage(GlobalValue::InternalLinkage);
+    if (!staysExternal(symbol, unit)) symbol.setLinkage(GlobalValue::InternalLinkage);
   }
   removeDeadSymbols(module);
 }
@@ -153,13 +154,14 @@ void linkJobLibraries(Compilation &compilation) {
       shareLocalVariables(*libraries.back(), libraries.size());
     }
     // A resolver's answer may call any function of the source.
-    if (!job.hooks.resolve) dropUnreachableFunctions(*compilation.module, libraries);
+    if (!job.hooks.resolve && job.options.unit != Unit::Relocatable)
+      dropUnreachableFunctions(*compilation.module, libraries);
     Linker linker(*compilation.module);
     StringSet<> asked;
     do searchLibraries(compilation, linker, libraries);
     while (job.hooks.resolve && askResolver(compilation, linker, asked));
   }
-  internalize(*compilation.module);
+  internalize(*compilation.module, job.options.unit);
 }
 
 bool linkDeviceBitcode(Compilation &compilation, MemoryBufferRef bitcode) {

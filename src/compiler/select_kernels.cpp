@@ -133,7 +133,7 @@ void selectKernels(Compilation &compilation) {
     chosen.setCallingConv(CallingConv::PTX_Kernel);
   }
   const SmallVector<Function *> kernels = kernelsOf(module);
-  if (kernels.empty())
+  if (kernels.empty() && job.options.unit == Unit::Kernels)
     throw Error(ErrorKind::Input, "the module has no kernel; " + whatThereIs(module), {job.source.name});
 
   for (Function *kernel : kernels) {
@@ -144,7 +144,9 @@ void selectKernels(Compilation &compilation) {
       kernel->replaceUsesWithIf(callable, isCall);
     }
     if (!kernel->hasName()) kernel->setName("kernel");
-    kernel->setLinkage(GlobalValue::ExternalLinkage);
+    // Several units may instantiate one template.
+    const bool mayRepeat = job.options.unit == Unit::Relocatable && kernel->isWeakForLinker();
+    kernel->setLinkage(mayRepeat ? GlobalValue::WeakODRLinkage : GlobalValue::ExternalLinkage);
     checkSignature(compilation, *kernel);
     applyBounds(compilation, *kernel);
   }

@@ -38,6 +38,7 @@ StringRef hintForUndefined(StringRef name) {
 bool isUndefined(const Compilation &compilation, const GlobalValue &symbol) {
   if (!symbol.isDeclaration() || symbol.getAddressSpace() == space::shared) return false;
   if (const auto *function = dyn_cast<Function>(&symbol); function && function->getIntrinsicID()) return false;
+  if (compilation.options.unit == Unit::Relocatable && !symbol.getName().starts_with("llvm.")) return false;
   // Whatever libdevice defines has been linked by now.
   return symbol.getName().starts_with("__nv_") || !compilation.target->provides(symbol.getName());
 }

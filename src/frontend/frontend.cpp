@@ -10,6 +10,7 @@
 #include "frontend/files.h"
 #include "frontend/header_cache.h"
 #include "frontend/lower_prelude.h"
+#include "frontend/nvrtc_symbols.h"
 #include "frontend/setting.h"
 #include "frontend/source_limits.h"
 
@@ -131,6 +132,7 @@ std::unique_ptr<Module> readCuda(compiler::Compilation &compilation, const Sourc
   }
   compilation.artifact.loweredNames.merge(loweredNames);
 
+  if (compilation.job.cuda.asNvrtc) matchNvrtcSymbols(compilation, *module);
   lowerPrelude(*module, compilation.options.flushDenormals);
   // A source can declare an intrinsic with any type.
   std::string report;

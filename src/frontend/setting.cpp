@@ -50,7 +50,7 @@ Setting makeSetting(const CudaOptions &options, StringRef architecture, bool hos
   if (!hosted || !toolkit) system.push_back(embedded("runtime"));
   system.push_back(toolkit ? toolkit->string() : embedded("toolkit"));
   if (hosted && toolkit) system.push_back(*toolkit / "cccl");
-  if (hosted && !hostFolders().empty())
+  if (hosted && !options.asNvrtc && !hostFolders().empty())
     append_range(system, hostFolders());
   else
     system.insert(system.end(), {embedded("std"), embedded("clang")});
@@ -68,8 +68,14 @@ std::string defineMacros(ArrayRef<std::string> defines) {
 }
 
 std::string openingDirectives(const Setting &setting) {
+  const bool asNvrtc = setting.options.asNvrtc;
+  const bool hasWholeRuntime = asNvrtc && setting.hosted && toolkitHeaders(setting.options);
   return "# 1 \"<built-in>\" 3\n" + architectureMacros(setting.architecture) + defineMacros(setting.options.defines) +
-         "#include \"" + embedded(setting.hosted ? "hosted.h" : "std/assert.h") + "\"\n";
+         (hasWholeRuntime ? "#define __GK_WHOLE_RUNTIME\n" : "") + "#include \"" +
+         embedded(asNvrtc          ? "nvrtc.h"
+                  : setting.hosted ? "hosted.h"
+                                   : "std/assert.h") +
+         "\"\n";
 }
 
 std::string headerEnvironment(const CudaOptions &options) {

@@ -33,6 +33,7 @@ inline constexpr std::tuple artifact::fields<Options> = {
     Field{"ptxVersion", &Options::ptxVersion},
     Field{"llc", &Options::llc},
     Field{"reportFaults", &Options::reportFaults},
+    Field{"unit", &Options::unit},
 };
 
 template <>
@@ -44,6 +45,7 @@ inline constexpr std::tuple artifact::fields<CudaOptions> = {
     Field{"nameExpressions", &CudaOptions::nameExpressions},
     Field{"defaultDevice", &CudaOptions::defaultDevice},
     Field{"fuseMultiplyAdd", &CudaOptions::fuseMultiplyAdd},
+    Field{"asNvrtc", &CudaOptions::asNvrtc},
 };
 
 template <>

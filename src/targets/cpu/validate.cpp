@@ -123,6 +123,8 @@ void validateVariables(Diagnostics &diagnostics, const Module &module) {
 
 void validate(Compilation &compilation) {
   Module &module = *compilation.module;
+  if (compilation.options.unit == Unit::Relocatable)
+    compilation.diagnostics.error("the CPU device has no linker for relocatable code; give the job its libraries");
   if (!StringRef(module.getModuleInlineAsm()).trim().empty())
     compilation.diagnostics.error("the CPU device cannot run module-level assembly");
   for (Function &function : module)

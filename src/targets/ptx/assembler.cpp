@@ -90,7 +90,8 @@ void assemble(compiler::Compilation &compilation, const Architecture &architectu
     arguments.push_back("--opt-level=" +
                         std::to_string(options.optimizationLevel >= 2 ? 3 : options.optimizationLevel));
   if (options.debugInfo == DebugInfo::Lines) arguments.emplace_back("--generate-line-info");
-  if (compilation.artifact.launchesKernels) arguments.emplace_back("--compile-only");
+  const bool isRelocatable = options.unit == Unit::Relocatable;
+  if (isRelocatable || compilation.artifact.launchesKernels) arguments.emplace_back("--compile-only");
 
   compiler::ToolResult result = compiler::runTool(requirePtxas(), arguments, "kernel.ptx", compilation.artifact.code);
   if (!result.failure.empty()) {
@@ -102,7 +103,7 @@ void assemble(compiler::Compilation &compilation, const Architecture &architectu
   }
   readReport(compilation, result.log);
   compilation.artifact.code = std::move(result.output);
-  if (compilation.artifact.launchesKernels) linkDeviceRuntime(compilation, architecture);
+  if (!isRelocatable && compilation.artifact.launchesKernels) linkDeviceRuntime(compilation, architecture);
 }
 
 } // namespace gridkiln::ptx
