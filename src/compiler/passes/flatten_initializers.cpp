@@ -21,6 +21,8 @@ namespace {
 
 /// Assembly spells out every byte, zeros too.
 constexpr uint64_t maxInitializedBytes = 256 << 20;
+/// Code generation takes time that grows faster than a block does.
+constexpr uint64_t storesPerConstructor = 256;
 
 using Symbols = SmallSetVector<GlobalValue *, 4>;
 
@@ -247,7 +249,7 @@ private:
   }
 
   void storeAtLoad(GlobalVariable &variable, const Piece &piece) {
-    if (!builder.GetInsertBlock()) {
+    if (storeCount++ % storesPerConstructor == 0) {
       Function *constructor = Function::Create(FunctionType::get(builder.getVoidTy(), false),
                                                GlobalValue::InternalLinkage, "gridkiln_complete_initializers", module);
       builder.SetInsertPoint(
@@ -264,6 +266,7 @@ private:
   Module &module;
   Diagnostics &diagnostics;
   IRBuilder<> builder;
+  uint64_t storeCount = 0;
   SmallVector<Step, 4> path;
   Symbols open;
   SmallPtrSet<GlobalVariable *, 16> seen;

@@ -179,7 +179,7 @@ Value *buildMemoryIntrinsic(IRBuilderBase &builder, StringRef name, CallInst &ca
   const bool fills = name == "memset";
   if (!to->getType()->isPointerTy() || !size->getType()->isIntegerTy() ||
       !(fills ? from->getType()->isIntegerTy() : from->getType()->isPointerTy()) ||
-      !(call.getType()->isVoidTy() || call.getType() == to->getType()))
+      (!call.getType()->isVoidTy() && call.getType() != to->getType()))
     return nullptr;
   if (fills)
     builder.CreateMemSet(to, builder.CreateZExtOrTrunc(from, builder.getInt8Ty()), size, Align(1));

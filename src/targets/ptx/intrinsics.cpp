@@ -1,8 +1,10 @@
 #include "targets/ptx/intrinsics.h"
 
+#include "compiler/address_spaces.h"
 #include "compiler/passes/rewrite.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
@@ -55,7 +57,10 @@ constexpr StringLiteral fromHopper =
 constexpr Requirement requirements[] = {
     {"wgmma.*", 90, "sm_90a"},
     {"setmaxnreg.* tensormap.replace.*", 90, fromHopper},
-    {"tcgen05.* cp.async.bulk.tensor.*im2col.w* cp.async.bulk.tensor.*scatter4*", 100, dataCenterBlackwell},
+    {"tcgen05.shift.* tcgen05.mma.sp.*.mxf4*", 100, "sm_100a sm_101a sm_103a sm_110a"},
+    {"tcgen05.* cp.async.bulk.tensor.*im2col.w* cp.async.bulk.tensor.*scatter4* cp.async.bulk.tensor.g2s.tile.gather4* "
+     "cp.async.bulk.tensor.prefetch.tile.gather4*",
+     100, dataCenterBlackwell},
     {"redux.sync.f*", 100, "sm_100a sm_100f sm_103a sm_103f"},
     {"*.rs *.rs.*", 100, "sm_100a sm_103a"},
     {"mma.*kind.* mma.*block.scale*", 120, "sm_120a sm_120f sm_121a sm_121f"},
@@ -73,7 +78,7 @@ constexpr Requirement requirements[] = {
     {"*e4m3* *e5m2*", 89},
     {"fm*.xorsign.*", 86},
     {"cp.async.* mbarrier.* redux.* *bf16* *tf32* mma.sp.* mma.m16n8k16.* mma.m16n8k32.* mma.m16n8k64.* "
-     "mma.*.m16n8k* mma.and.* wmma.*.and.* mma.*.f64 wmma.m8n8k4.* ff2f16x2.* f2f16.* fma.*.relu.* fmin.*f16* "
+     "mma.*.m16n8k* mma.and.* wmma.*.and.* mma.*.f64 wmma.m8n8k4.* ff2f16x2.* f2f16.*.* fma.*.relu.* fmin.*f16* "
      "fmax.*f16* "
      "fm*.nan.* applypriority.* discard.* wmma.m16n16k8.* mma.xor.*",
      80},
@@ -99,12 +104,23 @@ std::optional<Refusal> refuseNvvm(StringRef name, const Architecture &architectu
 
 } // namespace
 
+std::optional<Refusal> refuseOperands(const IntrinsicInst &call) {
+  const StringRef name = call.getCalledFunction()->getName();
+  if (name.starts_with("llvm.nvvm.tensormap.replace.") && call.getIntrinsicID() &&
+      call.getArgOperand(0)->getType()->getPointerAddressSpace() == compiler::space::generic)
+    return Refusal{"cannot take a generic pointer", "cast it to global or shared memory"};
+  if (call.getIntrinsicID() == Intrinsic::nvvm_texsurf_handle_internal && !isa<GlobalVariable>(call.getArgOperand(0)))
+    return Refusal{"needs the name of a texture or surface", "pass a texture object to the kernel instead"};
+  if ((name.starts_with("llvm.nvvm.discard.") || name.starts_with("llvm.nvvm.applypriority.")) &&
+      call.getIntrinsicID() && !cast<ConstantInt>(call.getArgOperand(1))->equalsInt(128))
+    return Refusal{"takes only the size 128", "call it once for each cache line"};
+  return std::nullopt;
+}
+
 std::optional<Refusal> refuseIntrinsic(const IntrinsicInst &call, const Architecture &architecture) {
   if (!call.getIntrinsicID())
     return Refusal{"is not known to LLVM " + std::to_string(LLVM_VERSION_MAJOR), "check its name and its types"};
   StringRef name = Intrinsic::getBaseName(call.getIntrinsicID()).drop_front(strlen("llvm."));
-  if (name.starts_with("nvvm.tensormap.replace.") && call.getArgOperand(0)->getType()->getPointerAddressSpace() == 0)
-    return Refusal{"cannot take a generic pointer", "cast it to global or shared memory"};
   if (name.consume_front("nvvm.")) return refuseNvvm(name, architecture);
   if (call.getCalledFunction()->isTargetIntrinsic())
     return Refusal{"belongs to another target", "have the front end compile for nvptx64-nvidia-cuda"};

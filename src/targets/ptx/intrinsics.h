@@ -14,7 +14,10 @@ struct Refusal {
   std::string hint;
 };
 
-/// Why the back end or ptxas cannot take this call of an intrinsic, if they cannot.
+/// Why the back end or ptxas cannot take any call of this intrinsic, if they cannot.
 std::optional<Refusal> refuseIntrinsic(const llvm::IntrinsicInst &call, const Architecture &architecture);
+
+/// Why they cannot take this one call of it.
+std::optional<Refusal> refuseOperands(const llvm::IntrinsicInst &call);
 
 } // namespace gridkiln::ptx

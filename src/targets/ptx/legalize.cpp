@@ -53,4 +53,15 @@ void prepareForBackEnd(Module &module, const Architecture &architecture) {
   repairCopiedText(module);
 }
 
+void repairAssembly(std::string &code) {
+  constexpr StringLiteral flush = ".ftz";
+  for (size_t at = 0; (at = code.find(".ftz.bf16", at)) != std::string::npos; at += flush.size()) {
+    const size_t start = code.find_last_of(" \t", at) + 1;
+    const StringRef operation = StringRef(code).slice(start, at);
+    // In place, so that the rest of the code need not move.
+    if (operation.starts_with("setp.") || operation == "neg")
+      code.replace(start, operation.size() + flush.size(), std::string(flush.size(), ' ') + operation.str());
+  }
+}
+
 } // namespace gridkiln::ptx

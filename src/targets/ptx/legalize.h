@@ -16,4 +16,7 @@ void validate(compiler::Compilation &compilation, const Architecture &architectu
 /// this, so that it stays plain enough for any device to run.
 void prepareForBackEnd(llvm::Module &module, const Architecture &architecture);
 
+/// The first step after it: removes the `.ftz` that it gives to bfloat instructions that have no such form.
+void repairAssembly(std::string &code);
+
 } // namespace gridkiln::ptx

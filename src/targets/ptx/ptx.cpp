@@ -71,6 +71,7 @@ public:
             : compiler::generateCodeWithLlc(compilation, targetMachine.get(), CodeGenFileType::AssemblyFile,
                                             {"-disable-machine-sink", "-disable-lsr", "-asm-verbose=false"});
     std::move(targetMachine).retire(*compilation.module, compilation.artifact.code);
+    repairAssembly(compilation.artifact.code);
     if (compilation.options.format == Format::Object && !compilation.diagnostics.hasErrors())
       assemble(compilation, architecture);
   }

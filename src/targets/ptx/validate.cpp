@@ -276,8 +276,9 @@ private:
     if (auto *transfer = dyn_cast<MemTransferInst>(&call)) checkAddress(call, *transfer->getRawSource(), false);
     if (auto *write = dyn_cast<MemIntrinsic>(&call)) checkAddress(call, *write->getRawDest(), true);
     const Function *callee = call.getCalledFunction();
-    if (goodIntrinsics.contains(callee)) return;
-    if (const std::optional<Refusal> refusal = refuseIntrinsic(*intrinsic, architecture))
+    std::optional<Refusal> refusal = refuseOperands(*intrinsic);
+    if (!refusal && !goodIntrinsics.contains(callee)) refusal = refuseIntrinsic(*intrinsic, architecture);
+    if (refusal)
       diagnostics.error(call, "the intrinsic '" + callee->getName() + "' " + refusal->reason, refusal->hint);
     else
       goodIntrinsics.insert(callee);

@@ -186,8 +186,9 @@ def atomic_probes(wide):
             for op in operations:
                 yield t, f"atomicrmw {op} {p} %a0, {t} %a1 monotonic", [p, t]
             yield t, f"atomicrmw volatile {operations[0]} {p} %a0, {t} %a1 {scope} seq_cst", [p, t]
-            yield t, f"load atomic {t}, {p} %a0 {scope} seq_cst, align 16", [p]
-            yield "void", f"store atomic {t} %a1, {p} %a0 {scope} release, align 16", [p, t]
+            for reading, writing in [("seq_cst", "seq_cst"), ("acquire", "release")]:
+                yield t, f"load atomic {t}, {p} %a0 {scope} {reading}, align 16", [p]
+                yield "void", f"store atomic {t} %a1, {p} %a0 {scope} {writing}, align 16", [p, t]
             if "xchg" in operations and "fadd" not in operations:
                 for orders in ["acq_rel acquire", "monotonic seq_cst", "release monotonic"]:
                     yield f"{{{t}, i1}}", f"cmpxchg weak {p} %a0, {t} %a1, {t} %a2 {scope} {orders}", [p, t, t]

@@ -23,7 +23,7 @@ void hideLoadFromStore(IRBuilderBase &builder, StoreInst &store) {
 void keepCoherent(LoadInst &load) {
   load.setMetadata(LLVMContext::MD_invariant_load, nullptr);
   SmallVector<const Value *> objects;
-  getUnderlyingObjects(load.getPointerOperand(), objects, nullptr, 0);
+  getUnderlyingObjects(load.getPointerOperand(), objects, nullptr, /*MaxLookup=*/32);
   for (Argument &argument : load.getFunction()->args())
     if (is_contained(objects, &argument)) argument.removeAttr(Attribute::NoAlias);
   for (const Value *object : objects)

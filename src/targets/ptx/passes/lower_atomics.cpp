@@ -104,6 +104,9 @@ Value *orderWithFences(IRBuilderBase &builder, Instruction &atomic, AtomicOrderi
     exchange->setFailureOrdering(AtomicOrdering::Monotonic);
   } else if (auto *load = dyn_cast<LoadInst>(relaxed)) {
     load->setOrdering(AtomicOrdering::Monotonic);
+  } else if (auto *store = dyn_cast<StoreInst>(relaxed)) {
+    store->setOrdering(AtomicOrdering::Monotonic);
+    return store;
   } else {
     cast<AtomicRMWInst>(relaxed)->setOrdering(AtomicOrdering::Monotonic);
   }
@@ -128,11 +131,11 @@ Value *accessAsInteger(IRBuilderBase &builder, Instruction &access) {
   return noResult(builder);
 }
 
-bool readsSequentially(const Instruction &atomic) {
-  if (const auto *exchange = dyn_cast<AtomicCmpXchgInst>(&atomic))
-    return exchange->getMergedOrdering() == AtomicOrdering::SequentiallyConsistent;
-  const auto *load = dyn_cast<LoadInst>(&atomic);
-  return load && load->getOrdering() == AtomicOrdering::SequentiallyConsistent;
+AtomicOrdering orderingOf(const Instruction &access) {
+  if (const auto *load = dyn_cast<LoadInst>(&access)) return load->getOrdering();
+  if (const auto *store = dyn_cast<StoreInst>(&access)) return store->getOrdering();
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&access)) return update->getOrdering();
+  return cast<AtomicCmpXchgInst>(access).getMergedOrdering();
 }
 
 bool needsLoop(const AtomicRMWInst &update) {
@@ -199,7 +202,7 @@ bool AtomicLowering::mayHitStack(const Instruction &atomic) {
   const Value *address = accessOf(atomic).first;
   if (address->getType()->getPointerAddressSpace() != space::generic || isMarkedOffStack(atomic)) return false;
   SmallVector<const Value *> objects;
-  getUnderlyingObjects(address, objects, nullptr, 0);
+  getUnderlyingObjects(address, objects, nullptr, /*MaxLookup=*/32);
   return any_of(objects, [&](const Value *object) {
     if (isStackObject(object)) return true;
     const unsigned addressSpace = object->getType()->getPointerAddressSpace();
@@ -229,14 +232,12 @@ Value *AtomicLowering::operator()(IRBuilderBase &builder, Instruction &instructi
 
   if (isa<LoadInst, StoreInst>(instruction) && isa<FixedVectorType>(type)) return accessAsInteger(builder, instruction);
   auto *update = dyn_cast<AtomicRMWInst>(&instruction);
-  if (!update) {
-    // The back end orders every other load, store and exchange itself.
-    const bool needsFences = readsSequentially(instruction) && module.getDataLayout().getTypeStoreSize(type) > 8;
-    return needsFences ? orderWithFences(builder, instruction, AtomicOrdering::SequentiallyConsistent) : nullptr;
-  }
-  if (update->getOrdering() != AtomicOrdering::Monotonic)
-    return orderWithFences(builder, instruction, update->getOrdering());
-  return needsLoop(*update) ? expandToLoop(builder, *update) : nullptr;
+  const AtomicOrdering ordering = orderingOf(instruction);
+  // The back end orders every other access itself.
+  if (update ? ordering != AtomicOrdering::Monotonic
+             : ordering == AtomicOrdering::SequentiallyConsistent && module.getDataLayout().getTypeStoreSize(type) > 8)
+    return orderWithFences(builder, instruction, ordering);
+  return update && needsLoop(*update) ? expandToLoop(builder, *update) : nullptr;
 }
 
 } // namespace gridkiln::ptx

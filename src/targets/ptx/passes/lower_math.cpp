@@ -36,7 +36,8 @@ const MathFunction *findMathFunction(StringRef name) {
 }
 
 bool hasFastForm(StringRef stem) {
-  return is_contained<StringRef>({"sin", "cos", "tan", "sincos", "exp", "exp10", "log", "log2", "log10", "pow", "tanh"}, stem);
+  return is_contained<StringRef>({"sin", "cos", "tan", "sincos", "exp", "exp10", "log", "log2", "log10", "pow", "tanh"},
+                                 stem);
 }
 
 class MathLowering {

@@ -26,7 +26,7 @@ bool isReserved(StringRef name) {
       (stem.ends_with("_param_") ||
        is_contained<StringRef>({"param", "retval", "func_retval", "prototype_", "__local_depot"}, stem)))
     return true;
-  return name.starts_with("$L__");
+  return name.starts_with("$L__") || name.starts_with("__cuda_sm");
 }
 
 bool isAllowed(StringRef name) { return !isReserved(name) && !isDigit(name[0]) && all_of(name, isIdentifierCharacter); }
@@ -35,7 +35,7 @@ std::string allowedName(StringRef name) {
   name.consume_front("\1"); // Tells LLVM not to mangle.
   std::string result = name.empty() || isDigit(name[0]) || name[0] == '$' ? "_" : "";
   for (const char character : name) result += isIdentifierCharacter(character) ? character : '_';
-  return isReserved(result) ? result + "_" : result;
+  return result.starts_with("__cuda_sm") ? "_" + result : isReserved(result) ? result + "_" : result;
 }
 
 bool isPlainText(StringRef text) { return isASCII(text) && !text.contains('\0'); }
