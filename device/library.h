@@ -19,6 +19,8 @@ uint32_t *__gridkiln_grid_arrivals();
 [[gnu::const]] void *__gridkiln_mailbox();
 [[gnu::const]] const char *__gridkiln_kernel_name();
 [[gnu::const]] uint64_t __gridkiln_seed();
+/// Whether the kernel has a wait that a thread's exit does not end.
+[[gnu::const]] bool __gridkiln_waits_outlast_exit();
 /// 32 bytes of the thread's own, which start as zeros.
 [[gnu::const]] void *__gridkiln_random_stream();
 }

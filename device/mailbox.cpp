@@ -1,12 +1,16 @@
 // Faults on a GPU. A trap would end the context, so the first thread to fail writes its report to host memory, and
 // each one that fails then exits. That releases the barriers and warp operations that wait for it.
-// The host reads the mailbox only once the device is idle, so no fence is needed. This has not run on a GPU.
+// Where it would not, a trap follows the report after all, since that is better than a hang.
+// This has not run on a GPU.
 #include "library.h"
 #include "runtime/fault_abi.h"
 
 using gridkiln::faults::Mailbox;
 
 namespace {
+
+/// Values of `Mailbox::claimed`.
+constexpr uint32_t writing = 1, written = 2;
 
 [[gnu::noinline]] void copyText(char *to, const char *from) {
   unsigned size = 0;
@@ -27,7 +31,7 @@ extern "C" [[noreturn, gnu::noinline, gnu::cold]] void __gridkiln_raise_with(con
   auto *const mailbox = static_cast<Mailbox *>(__gridkiln_mailbox());
   if (!mailbox) __builtin_trap();
   if (!isClaimed(*mailbox) &&
-      gridkiln_atomic_cas_u32(&mailbox->claimed, 0, 1, GRIDKILN_RELAXED, GRIDKILN_SCOPE_DEVICE) == 0) {
+      gridkiln_atomic_cas_u32(&mailbox->claimed, 0, writing, GRIDKILN_RELAXED, GRIDKILN_SCOPE_DEVICE) == 0) {
 #pragma unroll
     for (unsigned axis = 0; axis < 3; ++axis) {
       mailbox->block[axis] = gridkiln_block_index(axis);
@@ -41,8 +45,12 @@ extern "C" [[noreturn, gnu::noinline, gnu::cold]] void __gridkiln_raise_with(con
     copyText(mailbox->texts[0], first);
     copyText(mailbox->texts[1], second);
     copyText(mailbox->texts[2], third);
+    gridkiln_atomic_store_u32(&mailbox->claimed, written, GRIDKILN_RELEASE, GRIDKILN_SCOPE_SYSTEM);
   }
-  __gridkiln_exit_thread();
+  if (!__gridkiln_waits_outlast_exit()) __gridkiln_exit_thread();
+  while (gridkiln_atomic_load_u32(&mailbox->claimed, GRIDKILN_RELAXED, GRIDKILN_SCOPE_SYSTEM) == writing);
+  gridkiln_fence(GRIDKILN_SEQ_CST, GRIDKILN_SCOPE_SYSTEM);
+  __builtin_trap();
 }
 
 extern "C" [[noreturn, gnu::noinline, gnu::cold]] void __gridkiln_raise(const char *site, const char *caller) {

@@ -6,6 +6,7 @@
 #include "compiler/passes/expand_library_atomics.h"
 #include "compiler/passes/kernel_state.h"
 #include "compiler/passes/lower_library_calls.h"
+#include "compiler/validate.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -21,16 +22,7 @@ bool isWanted(const Function &function) {
 
 /// What the passes build, and no file defines.
 bool isBuiltByPass(StringRef name) {
-  return isLibraryAtomic(name) || isStateGetter(name) || name == argumentBytesName || name == "gridkiln_static_assert";
-}
-
-SmallVector<CallInst *> callsOf(Function &function) {
-  SmallVector<CallInst *> calls;
-  for (const Use &use : function.uses())
-    if (auto *call = dyn_cast<CallInst>(use.getUser()); call && call->isCallee(&use)) calls.push_back(call);
-  // A use list starts with the latest use.
-  std::ranges::reverse(calls);
-  return calls;
+  return isLibraryAtomic(name) || isStateGetter(name) || name == argumentBytesName || name == staticAssertName;
 }
 
 /// A variadic function cannot be inlined, so this one is the target's own `printf` under another name.

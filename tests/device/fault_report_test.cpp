@@ -93,9 +93,24 @@ TEST_P(LibraryTest, ReportsFromRecursiveVariadicAndAddressTakenFunctions) {
     EXPECT_EQ(result("throughPointers", 1, std::int64_t{40}, 2), 1080);
     EXPECT_ERROR(Fault, "kernel 'throughPointers' faulted in block (0, 0, 0), thread (0, 0, 0): index 40 is out",
                  result("throughPointers", 0, std::int64_t{40}, 2));
-    EXPECT_ERROR(Fault, "two values", result("throughPointers", 1, std::int64_t{1}, 3));
+    module.function("throughPointers")({}, 1, std::int64_t{1}, 3, out);
+    EXPECT_THAT(faultOf(device).message, testing::EndsWith("two values"));
     EXPECT_EQ(result("sharesTable"), 42);
     EXPECT_EQ(result("readConstructed"), 3);
+  }
+}
+
+// On the CPU alone, since the trap would end a GPU's context for the tests that follow.
+TEST(FaultReports, EndInATrapWhereAnExitWouldLeaveThreadsWaiting) {
+  const Options options = {.format = Format::Llvm, .reportFaults = true};
+  const Artifact ptx =
+      compile({.source = faults, .target = "sm_90", .kernel = "beforeCountedBarrier", .options = options});
+  const Device cpu("cpu");
+  const Function kernel = compileAndLoad(cpu, {.source = {"ptx.ll", ptx.code}}).function();
+  for (const char *part :
+       {"thread (32, 0, 0): assertion failed: before the counted barrier", "thread (32, 0, 0): trap"}) {
+    kernel({.block = 64}, 1);
+    EXPECT_ERROR(Fault, part, cpu.synchronize());
   }
 }
 

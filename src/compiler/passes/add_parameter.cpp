@@ -59,6 +59,13 @@ Function *addParameter(Function &function, Type *type) {
   return changed;
 }
 
+SmallVector<CallInst *> callsOf(Function &function) {
+  SmallVector<CallInst *> calls;
+  for (const Use &use : make_filter_range(function.uses(), isCall)) calls.push_back(cast<CallInst>(use.getUser()));
+  std::ranges::reverse(calls);
+  return calls;
+}
+
 bool isAddressTaken(const Function &function) {
   function.removeDeadConstantUsers();
   return !all_of(function.uses(), isCall);
@@ -80,19 +87,18 @@ void passAsParameter(Function &getter, const FunctionSet &carriers, function_ref
     calls = indirectCalls(*getter.getParent());
   SmallPtrSet<Function *, 8> changed;
   for (Function *carrier : carriers) {
-    for (const Use &use : make_filter_range(carrier->uses(), isCall)) calls.push_back(cast<CallInst>(use.getUser()));
+    calls.append(callsOf(*carrier));
     changed.insert(addParameter(*carrier, getter.getReturnType()));
   }
   const auto valueAt = [&](CallInst &call) {
     return changed.contains(call.getFunction()) ? std::prev(call.getFunction()->arg_end()) : origin(call);
   };
   for (CallInst *call : calls) addArgument(*call, valueAt(*call));
-  while (!getter.use_empty()) {
-    auto &call = *cast<CallInst>(getter.user_back());
-    call.replaceAllUsesWith(valueAt(call));
-    call.eraseFromParent();
+  for (CallInst *call : callsOf(getter)) {
+    call->replaceAllUsesWith(valueAt(*call));
+    call->eraseFromParent();
   }
-  getter.eraseFromParent();
+  if (getter.use_empty()) getter.eraseFromParent();
 }
 
 } // namespace gridkiln::compiler

@@ -10,6 +10,9 @@ using FunctionSet = llvm::SmallSetVector<llvm::Function *, 8>;
 /// Replaces a function with one that has one more parameter, after its fixed ones. Its calls stay as they are.
 llvm::Function *addParameter(llvm::Function &function, llvm::Type *type);
 
+/// The calls that name it, in the order that they were made.
+llvm::SmallVector<llvm::CallInst *> callsOf(llvm::Function &function);
+
 /// Whether it has any use but being called by name.
 bool isAddressTaken(const llvm::Function &function);
 

@@ -52,12 +52,10 @@ void promote(Function &function) {
     return;
   }
   // No device calls an entry point, so callers get a plain copy.
-  const auto isCall = [](const Use &use) {
-    return isa<CallBase>(use.getUser()) && cast<CallBase>(use.getUser())->isCallee(&use);
-  };
-  if (any_of(function.uses(), isCall)) {
+  if (!callsOf(function).empty()) {
     ValueToValueMapTy mapping;
-    function.replaceUsesWithIf(CloneFunction(&function, mapping), isCall);
+    Function *const callable = CloneFunction(&function, mapping);
+    for (CallInst *call : callsOf(function)) call->setCalledOperand(callable);
   }
   if (!function.hasName()) function.setName("child");
   function.setCallingConv(CallingConv::PTX_Kernel);
@@ -117,6 +115,7 @@ void bindLaunches(Compilation &compilation) {
   const auto children = filter_to_vector(kernelsOf(module), [](const Function *f) { return isChildKernel(*f); });
   for (CallInst *call : callsOfUndefined(module, argumentBytesName)) {
     IRBuilder<> builder(call);
+    if (!conformCall(compilation, *call, FunctionType::get(builder.getInt32Ty(), builder.getPtrTy(), false))) continue;
     call->replaceAllUsesWith(argumentBytesOf(builder, call->getArgOperand(0), children));
     call->eraseFromParent();
   }

@@ -1,7 +1,10 @@
 #include "compiler/passes/escape_spin_loops.h"
 
+#include "compiler/device_library.h"
 #include "compiler/kernels.h"
+#include "compiler/passes/inline_calls.h"
 #include "compiler/passes/kernel_state.h"
+#include "compiler/passes/kernels_using.h"
 #include "compiler/passes/rewrite.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -9,7 +12,9 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
@@ -32,6 +37,18 @@ bool watchesMemory(const Instruction &instruction) {
     return mentions(code->getAsmString(), {"acquire", "relaxed", "volatile", "atom", "_wait", "ld.c", "membar"});
   const StringRef name = call->getCalledOperand()->getName();
   return name.starts_with("llvm.") && mentions(name, {"atomic", "test.wait", "try.wait", "membar", "nanosleep"});
+}
+
+/// A barrier for a number of threads still counts on those that exited, and a loop in inline PTX cannot be changed.
+bool outlastsExit(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  if (!call) return false;
+  if (const auto *code = dyn_cast<InlineAsm>(call->getCalledOperand())) {
+    static const Regex counted(R"(bar(rier)?(\.cta)?\.((sync|arrive)[^;]*,|red[^;]*,[^;]*,[^;]*,))");
+    return counted.match(code->getAsmString()) || (code->getAsmString().contains("bra") && watchesMemory(*call));
+  }
+  const StringRef name = call->getCalledOperand()->getName();
+  return name.starts_with("llvm.nvvm.barrier.") && name.ends_with(".count");
 }
 
 /// The functions that `kernels` may call, and they themselves.
@@ -69,6 +86,23 @@ SmallSetVector<BasicBlock *, 8> watchingBlocks(Module &module, const FunctionSet
   return blocks;
 }
 
+void markKernelsThatMustTrap(Module &module, const FunctionSet &functions) {
+  bool any = false;
+  for (Function *function : functions) {
+    if (none_of(instructions(*function), outlastsExit)) continue;
+    for (Function *kernel : kernelsUsing(*function)) kernel->addFnAttr(outlastsExitGetter);
+    any = true;
+  }
+  if (any) return;
+  // Most modules have none, and need not pass the answer down.
+  for (CallInst *query : callsOfUndefined(module, outlastsExitGetter)) {
+    Function &reporter = *query->getFunction();
+    query->replaceAllUsesWith(Constant::getNullValue(query->getType()));
+    query->eraseFromParent();
+    removeUnreachableBlocks(reporter);
+  }
+}
+
 /// Counts the rounds in the loop's header. Returns whether this one should look.
 Instruction *countRounds(const Loop &loop) {
   BasicBlock *const header = loop.getHeader();
@@ -97,8 +131,11 @@ void escapeSpinLoops(Compilation &compilation) {
   FunctionSet kernels = functionsReaching(module, mailboxGetter);
   kernels.remove_if([](const Function *function) { return !isKernel(*function); });
   const FunctionSet functions = withCallees(module, kernels);
+  markKernelsThatMustTrap(module, functions);
   const auto watching = watchingBlocks(module, functions);
   for (Function *function : functions) {
+    // The loop in which a failing thread waits for the report is the one that must not give way to it.
+    if (function->hasFnAttribute(libraryAttribute) && function->doesNotReturn()) continue;
     if (none_of(*function, [&](BasicBlock &block) { return watching.contains(&block); })) continue;
     const LoopInfo loops((DominatorTree(*function)));
     SmallSetVector<const Loop *, 4> spinning;

@@ -17,7 +17,7 @@ namespace {
 constexpr StringLiteral seedGetter = "__gridkiln_seed";
 constexpr StringLiteral nameGetter = "__gridkiln_kernel_name";
 constexpr StringLiteral streamGetter = "__gridkiln_random_stream";
-constexpr std::array getters = {mailboxGetter, seedGetter, nameGetter, streamGetter};
+constexpr std::array getters = {mailboxGetter, seedGetter, nameGetter, streamGetter, outlastsExitGetter};
 
 /// These stay in printed IR, so compiling that again finds the parameter and adds none.
 constexpr StringLiteral stateAttribute = "gridkiln.state";
@@ -26,6 +26,16 @@ constexpr StringLiteral constructorAttribute = "gridkiln.constructor";
 
 /// Where values come from. A constructor has no state: its faults are traps, and its seed is 0.
 bool isRoot(const Function &function) { return isKernel(function) || function.hasFnAttribute(constructorAttribute); }
+
+/// One that is used in any other way than the library's is left for validation to report as undefined.
+Function *findGetter(Module &module, StringRef name) {
+  Function *const getter = module.getFunction(name);
+  IRBuilder<> types(module.getContext());
+  Type *result = types.getPtrTy();
+  if (name == seedGetter || name == outlastsExitGetter) result = types.getIntNTy(name == seedGetter ? 64 : 1);
+  return getter && getter->isDeclaration() && getter->getReturnType() == result && !getter->hasAddressTaken() ? getter
+                                                                                                              : nullptr;
+}
 
 /// The list of constructors must keep functions without parameters, whatever else calls the same code.
 void wrapConstructors(Module &module) {
@@ -47,6 +57,7 @@ Value *makeValue(const Function &getter, Function &root) {
   IRBuilder<> builder(&root.front(), root.front().begin());
   builder.SetCurrentDebugLocation({});
   Type *const type = getter.getReturnType();
+  if (getter.getName() == outlastsExitGetter) return builder.getInt1(root.hasFnAttribute(outlastsExitGetter));
   if (getter.getName() == nameGetter)
     return builder.CreateAddrSpaceCast(
         builder.CreateGlobalString(readableName(sourceName(root)), "kernel.name", space::global), type);
@@ -70,14 +81,12 @@ Value *makeValue(const Function &getter, Function &root) {
 bool isStateGetter(StringRef name) { return is_contained(getters, name); }
 
 FunctionSet functionsReaching(Module &module, StringRef getter) {
-  Function *const start = module.getFunction(getter);
+  Function *const start = findGetter(module, getter);
   if (!start) return {};
   if (module.getNamedGlobal("llvm.global_ctors")) wrapConstructors(module);
   FunctionSet reached;
   const auto addCallers = [&](Function &function) {
-    for (const Use &use : function.uses())
-      if (auto *call = dyn_cast<CallInst>(use.getUser()); call && call->isCallee(&use))
-        reached.insert(call->getFunction());
+    for (CallInst *call : callsOf(function)) reached.insert(call->getFunction());
   };
   addCallers(*start);
   bool throughPointers = false;
@@ -129,7 +138,7 @@ void giveState(Function &kernel) {
 void addKernelState(Module &module) {
   for (Function *kernel : kernelsLackingState(module)) giveState(*kernel);
   for (const StringRef name : getters) {
-    Function *const getter = module.getFunction(name);
+    Function *const getter = findGetter(module, name);
     if (!getter) continue;
     FunctionSet carriers = functionsReaching(module, name);
     carriers.remove_if([](const Function *function) { return isRoot(*function); });

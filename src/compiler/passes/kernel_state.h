@@ -7,6 +7,8 @@
 namespace gridkiln::compiler {
 
 constexpr llvm::StringLiteral mailboxGetter = "__gridkiln_mailbox";
+/// True in a kernel that has an attribute of this same name.
+constexpr llvm::StringLiteral outlastsExitGetter = "__gridkiln_waits_outlast_exit";
 
 bool isStateGetter(llvm::StringRef name);
 

@@ -33,6 +33,11 @@ KERNEL beforeBarriers(uint32_t failing, uint32_t *out) {
   out[self()] = 1;
 }
 
+KERNEL beforeCountedBarrier(uint32_t failingWarp) {
+  gridkiln_assert(gridkiln_warp_index() != failingWarp, "before the counted barrier");
+  asm volatile("bar.sync 1, 64;" ::: "memory");
+}
+
 [[gnu::noinline]] static bool isSet(const volatile uint32_t *flag) { return *flag != 0; }
 
 KERNEL beforeSignal(uint32_t failing, uint32_t *flag) {
