@@ -81,6 +81,7 @@ struct KernelEntry {
   const std::byte *initialShared;
   std::uint64_t initialSharedBytes;
   std::uint64_t isBrief; ///< It has no loop, so a small grid is not worth waking other cores for.
+  Index3 clusterShape;   ///< For a launch that names none.
 };
 
 enum class Cause : std::uint32_t { Trap, Unreachable, DivisionByZero, StackOverflow, EndlessLoop };

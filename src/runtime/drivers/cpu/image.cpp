@@ -35,10 +35,11 @@ std::string toString(const Index3 &index) {
 }
 
 void checkShape(const Launch &launch) {
-  constexpr std::uint32_t mostThreads = warpSize * warpSize;
+  constexpr std::uint32_t mostThreads = warpSize * warpSize, mostBlocks = 16;
   for (unsigned axis = 0; axis < 3; ++axis)
     if (launch.block[axis] == 0 || launch.block[axis] > mostThreads || volume(launch.block) > mostThreads ||
-        launch.cluster[axis] == 0 || launch.grid[axis] % launch.cluster[axis] != 0)
+        launch.cluster[axis] == 0 || launch.cluster[axis] > mostBlocks || volume(launch.cluster) > mostBlocks ||
+        launch.grid[axis] % launch.cluster[axis] != 0)
       throw Error(ErrorKind::Usage, "the CPU device cannot run a grid of " + toString(launch.grid) + " blocks of " +
                                         toString(launch.block) + " in clusters of " + toString(launch.cluster));
 }
@@ -83,7 +84,7 @@ struct Image::State {
     return diagnostic;
   }
 
-  void runGrid(const Launch &launch, ChildLaunches &children);
+  void runGrid(Launch launch, ChildLaunches &children);
 
   LoadedObject object;
   std::vector<LineRow> lines;
@@ -103,9 +104,10 @@ void Image::run(const Launch &launch) const {
   while (const auto child = children.takeNext()) state->runGrid(child->launch, children);
 }
 
-void Image::State::runGrid(const Launch &launch, ChildLaunches &children) {
-  checkShape(launch);
+void Image::State::runGrid(Launch launch, ChildLaunches &children) {
   const auto &kernel = *static_cast<const KernelEntry *>(launch.entry);
+  if (volume(launch.cluster) == 1) launch.cluster = kernel.clusterShape;
+  checkShape(launch);
   struct alignas(argumentAlignment) Chunk {
     std::array<std::byte, argumentAlignment> bytes;
   };

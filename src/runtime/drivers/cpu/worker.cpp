@@ -283,7 +283,8 @@ void Worker::exitThread() {
 void Worker::leave() {
   std::byte *abandoned = nullptr;
   kernelStackPointer = nullptr;
-  forgetFrames(static_cast<std::byte *>(__builtin_frame_address(0)) - pageBytes, stack.end());
+  // A signal's handler has a stack of its own.
+  if (!crash) forgetFrames(static_cast<std::byte *>(__builtin_frame_address(0)) - pageBytes, stack.end());
   gridkiln_cpu_suspend(&abandoned, hostStackPointer);
   __builtin_unreachable();
 }

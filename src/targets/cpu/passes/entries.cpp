@@ -139,6 +139,17 @@ Function *createEntryFunction(Function &kernel, const KernelPlan &plan) {
   });
 }
 
+/// What `__cluster_dims__` asks for.
+Index3 clusterShapeOf(const Function &kernel) {
+  Index3 shape = {1, 1, 1};
+  StringRef rest = kernel.getFnAttribute("nvvm.cluster_dim").getValueAsString();
+  for (std::uint32_t &extent : shape) {
+    if (rest.consumeInteger(10, extent) || extent == 0) extent = 1;
+    rest.consume_front(",");
+  }
+  return shape;
+}
+
 Constant *privateConstant(Module &module, Constant *value) {
   return new GlobalVariable(module, value->getType(), true, GlobalValue::PrivateLinkage, value);
 }
@@ -157,13 +168,14 @@ void createEntries(Module &module, ArrayRef<KernelPlan> plans, const SharedLayou
     // Kernels launch one another by the address of an entry, which does not exist yet.
     auto *address = new GlobalVariable(module, constants.getInt8Ty(), true, GlobalValue::ExternalLinkage, nullptr);
     if (compiler::isChildKernel(kernel)) kernel.replaceAllUsesWith(address);
+    Constant *cluster = ConstantDataArray::get(module.getContext(), ArrayRef<std::uint32_t>(clusterShapeOf(kernel)));
     Function *function = createEntryFunction(kernel, plan);
-    static_assert(sizeof(KernelEntry) == 7 * 8);
+    static_assert(sizeof(KernelEntry) == 9 * 8);
     Constant *entry =
         ConstantStruct::getAnon({plan.traits.waits ? null : function, plan.traits.waits ? function : null,
                                  privateConstant(module, ConstantDataArray::getString(module.getContext(), plan.name)),
                                  constants.getInt64(shared.staticBytes), initial, constants.getInt64(initialBytes),
-                                 constants.getInt64(!plan.traits.loops)});
+                                 constants.getInt64(!plan.traits.loops), cluster});
     address->replaceAllUsesWith(new GlobalVariable(module, entry->getType(), true, GlobalValue::ExternalLinkage, entry,
                                                    Twine(exportPrefix) + plan.symbol));
     address->eraseFromParent();
