@@ -5,6 +5,7 @@
 #include "targets/ptx/toolkit.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
 namespace fs = std::filesystem;
@@ -36,6 +37,21 @@ std::string architectureMacros(StringRef architecture) {
   return text;
 }
 
+/// Those of `nvrtc_target.h`.
+std::string targetConditions(StringRef architecture) {
+  architecture.consume_front("sm_");
+  int own = 0;
+  architecture.consumeInteger(10, own);
+  std::string text;
+  for (const int other :
+       {35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121})
+    text += formatv("#define NV_PROVIDES_SM_{0} {1}\n#define NV_IS_EXACTLY_SM_{0} {2}\n", other, int{own >= other},
+                    int{own == other});
+  for (const int other : {90, 100, 101})
+    text += formatv("#define NV_HAS_FEATURE_SM_{0}a {1}\n", other, int{own == other && architecture == "a"});
+  return text;
+}
+
 } // namespace
 
 Setting makeSetting(const CudaOptions &options, StringRef architecture, bool hosted) {
@@ -48,7 +64,8 @@ Setting makeSetting(const CudaOptions &options, StringRef architecture, bool hos
   std::vector<std::string> &system = setting.systemFolders;
   system.push_back(embedded("include"));
   if (!hosted || !toolkit) system.push_back(embedded("runtime"));
-  system.push_back(toolkit ? toolkit->string() : embedded("toolkit"));
+  // Under NVRTC the toolkit's headers take all of the runtime's types for granted, which only a hosted setting has.
+  if (hosted || !toolkit || !options.asNvrtc) system.push_back(toolkit ? toolkit->string() : embedded("toolkit"));
   if (hosted && toolkit) system.push_back(*toolkit / "cccl");
   if (hosted && !options.asNvrtc && !hostFolders().empty())
     append_range(system, hostFolders());
@@ -71,6 +88,7 @@ std::string openingDirectives(const Setting &setting) {
   const bool asNvrtc = setting.options.asNvrtc;
   const bool hasWholeRuntime = asNvrtc && setting.hosted && toolkitHeaders(setting.options);
   return "# 1 \"<built-in>\" 3\n" + architectureMacros(setting.architecture) + defineMacros(setting.options.defines) +
+         (asNvrtc ? targetConditions(setting.architecture) : "") +
          (hasWholeRuntime ? "#define __GK_WHOLE_RUNTIME\n" : "") + "#include \"" +
          embedded(asNvrtc          ? "nvrtc.h"
                   : setting.hosted ? "hosted.h"

@@ -86,6 +86,8 @@ public:
     if (diagnostics.hasErrorOccurred()) return;
     for (llvm::Function &function : *generator.GetModule())
       if (function.getCallingConv() == llvm::CallingConv::PTX_Kernel) describeKernel(function, context);
+    for (llvm::GlobalVariable &variable : generator.GetModule()->globals())
+      if (isSetByHost(variable)) variable.setExternallyInitialized(true);
     result.module = generator.ReleaseModule();
   }
 
@@ -110,6 +112,15 @@ private:
     kept.insert(named.getCanonicalDecl());
     generator.GetAddrOfGlobal(global, /*isForDefinition=*/false);
     return generator.GetMangledName(global).str();
+  }
+
+  /// Clang takes a static variable for the module's own unless it sees host code use it.
+  bool isSetByHost(const llvm::GlobalVariable &variable) const {
+    const auto *declaration = dyn_cast_or_null<VarDecl>(generator.GetDeclForMangledName(variable.getName()));
+    return declaration && declaration->isFileVarDecl() && isOnDevice(*declaration) &&
+           !declaration->hasAttr<CUDASharedAttr>() &&
+           !declaration->getType().isConstant(declaration->getASTContext()) &&
+           !declaration->getASTContext().getSourceManager().isInSystemHeader(declaration->getLocation());
   }
 
   void describeKernel(llvm::Function &kernel, const ASTContext &context) {
@@ -144,6 +155,7 @@ Generated generate(const Setting &setting, const Input &source, const Request &r
 
   Generated result;
   Session session(setting, input, TU_Complete, request.debugInfo);
+  session.clang.getLangOpts().GPURelocatableDeviceCode = request.isRelocatable;
   session.parse(
       std::make_unique<Generator>(CreateLLVMCodeGen(session.clang, input.name, request.context), request, result),
       result.outcome);

@@ -50,6 +50,7 @@ struct Request {
   /// Kept even if it is inline and unused.
   std::string kernel = {};
   std::vector<std::string> nameExpressions = {};
+  bool isRelocatable = false;
 };
 
 struct Generated {

@@ -21,6 +21,7 @@
 #undef unix
 
 // By their paths, since a program may bring headers of these names.
+#include "/gridkiln/nvrtc_target.h"
 #include "/gridkiln/std/assert.h"
 #ifdef __NV_BUILTIN_INITIALIZER_LIST
 #include "/gridkiln/std/initializer_list"
@@ -39,16 +40,13 @@ typedef __builtin_va_list va_list;
 #if defined(__CUDACC_RTC_MINIMAL__)
 #elif defined(__GK_WHOLE_RUNTIME)
 #define CUDART_VERSION 13000
+#include <device_types.h>
 #include <driver_types.h>
 #include <library_types.h>
 #include <surface_types.h>
 #include <texture_types.h>
 #else
 #include "/gridkiln/runtime/cuda_runtime.h"
-#define __DRIVER_TYPES_H__
-#define __LIBRARY_TYPES_H__
-#define __SURFACE_TYPES_H__
-#define __TEXTURE_TYPES_H__
 #endif
 #define __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_API_H__
