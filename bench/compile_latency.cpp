@@ -12,15 +12,6 @@
 namespace gridkiln::bench {
 namespace {
 
-/// Both sides must have made code that the assembler takes.
-void checkAssembles(const std::string &ptx, const std::string &target) {
-  if (ptx.find(".entry") == std::string::npos)
-    throw std::runtime_error("no kernel in the output:\n" + ptx.substr(0, 500));
-  const std::string file = scratchFolder() / "check.ptx";
-  support::writeFile(file, ptx);
-  runPipeline({{cudaHome() / "bin/ptxas", "-O0", "-arch=" + target, file, "-o", file + ".cubin"}});
-}
-
 class Nvvm {
 public:
   Nvvm() {
@@ -90,6 +81,14 @@ void raceNvvm(Report &report, const Nvvm &nvvm, const std::string &set, const st
 }
 
 } // namespace
+
+void checkAssembles(const std::string &ptx, const std::string &target) {
+  if (ptx.find(".entry") == std::string::npos)
+    throw std::runtime_error("no kernel in the output:\n" + ptx.substr(0, 500));
+  const std::string file = scratchFolder() / "check.ptx";
+  support::writeFile(file, ptx);
+  runPipeline({{cudaHome() / "bin/ptxas", "-O0", "-arch=" + target, file, "-o", file + ".cubin"}});
+}
 
 void measureProcesses(Report &report) {
   if (!std::filesystem::exists(llvmTool("llc")))

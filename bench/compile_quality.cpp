@@ -56,16 +56,6 @@ Counts assembleAndCount(const std::string &ptxFile, bool disassemble) {
   return counts;
 }
 
-/// The stored IR, or what Clang makes of the source before it optimizes.
-Source unoptimizedIr(const std::string &name) {
-  if (fs::exists(kernelFile(name + ".ll"))) return Source::fromFile(kernelFile(name + ".ll"));
-  return {name,
-          runPipeline({{llvmTool("clang"), "--cuda-device-only", "--cuda-gpu-arch=sm_90",
-                        "--cuda-path=" + cudaHome().string(), "-w", "-nocudalib", "--cuda-feature=+ptx88", "-O3",
-                        "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", kernelFile(name + ".cu"), "-o", "-"}})
-              .output};
-}
-
 } // namespace
 
 void measureQuality(Report &report) {
@@ -74,7 +64,7 @@ void measureQuality(Report &report) {
   if (!disassemble) Report::skip("instruction counts", report.quick ? "a quick run" : "nvdisasm is not on the PATH");
   const std::set<std::string> core(coreKernels.begin(), coreKernels.end());
   std::set<std::string> names = core;
-  if (!report.quick && fs::exists(llvmTool("clang")))
+  if (!report.quick)
     for (const auto &entry : fs::directory_iterator(kernelFile("")))
       if (entry.path().extension() == ".cu") names.insert(entry.path().stem());
 
@@ -87,7 +77,7 @@ void measureQuality(Report &report) {
       return assembleAndCount(file, disassemble);
     });
     const std::string file = scratchFolder() / "gridkiln.ptx";
-    support::writeFile(file, compile({.source = unoptimizedIr(name), .target = "sm_90"}).code);
+    support::writeFile(file, compile({.source = Source::fromFile(kernelFile(name + ".cu")), .target = "sm_90"}).code);
     const Counts ours = assembleAndCount(file, disassemble), theirs = peer.get();
     for (const std::string measure : measures) {
       if (!ours.contains(measure)) continue;

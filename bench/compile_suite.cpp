@@ -12,6 +12,7 @@ void compileSuite(Report &report) {
   setenv("CUDA_HOME", cudaHome().c_str(), 1);
   measureProcesses(report);
   measureWarmCalls(report);
+  measureCuda(report);
   measureThreads(report);
   measureQuality(report);
 }

@@ -13,9 +13,13 @@ inline std::filesystem::path kernelFile(const std::string &name) { return instal
 inline std::string llvmTool(const std::string &name) { return LLVM_TOOLS "/" + name; }
 inline std::string libdevice() { return cudaHome() / "nvvm/libdevice/libdevice.10.bc"; }
 
+/// Both sides must have made code that the assembler takes.
+void checkAssembles(const std::string &ptx, const std::string &target);
+
 void measureMemory(Report &report);
 void measureProcesses(Report &report);
 void measureWarmCalls(Report &report);
+void measureCuda(Report &report);
 void measureThreads(Report &report);
 void measureScaling(Report &report);
 void measureQuality(Report &report);

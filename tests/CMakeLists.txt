@@ -19,6 +19,7 @@ gridkiln_test_program(llvm gridkiln::llvm gridkiln-llvm-headers ${GRIDKILN_LLVM_
 gridkiln_test_program(legalize)
 gridkiln_test_program(device gridkiln::compiler)
 add_subdirectory(device/kernels)
+gridkiln_test_program(frontend gridkiln::compiler)
 gridkiln_test_program(cache gridkiln::compiler)
 gridkiln_test_program(bundle gridkiln::runtime)
 

@@ -36,7 +36,8 @@ foreach(standard 11 14 17 20 23)
   set(output ${generated}/c++${standard}.pch)
   add_custom_command(OUTPUT ${output}
     COMMAND ${GRIDKILN_CLANG} -cc1 ${flags} -std=c++${standard} -aux-triple ${LLVM_HOST_TRIPLE} -target-cpu sm_75
-            -ivfsoverlay ${generated}/overlay.yaml -fno-pch-timestamp -emit-pch /gridkiln/precompile.cu -o ${output}
+            -ivfsoverlay ${generated}/overlay.yaml -fno-pch-timestamp -fpch-instantiate-templates
+            -emit-pch /gridkiln/precompile.cu -o ${output}
     DEPENDS ${prelude_files} ${GRIDKILN_CLANG}
     COMMENT "Precompiling the CUDA prelude as C++${standard}"
     VERBATIM)
@@ -78,4 +79,6 @@ target_precompile_headers(gridkiln-no-frontend-objects REUSE_FROM gridkiln-compi
 add_library(gridkiln-frontend INTERFACE)
 target_link_libraries(gridkiln-frontend INTERFACE
   $<TARGET_OBJECTS:gridkiln-frontend-objects> $<TARGET_OBJECTS:gridkiln-clang-objects> ${GRIDKILN_CLANG_LIBRARIES})
+# See clang/shared_variables.cpp.
+target_link_options(gridkiln-frontend INTERFACE LINKER:--wrap=_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE)
 add_dependencies(gridkiln-frontend gridkiln-frontend-objects gridkiln-clang-objects)

@@ -14,6 +14,8 @@ constexpr std::size_t maxMacroTokens = 2'000'000;
 constexpr std::size_t maxTokens = 50'000'000;
 /// On the way into one expression: its own, and those of its deepest bracket.
 constexpr std::size_t maxExpressionTokens = 20'000;
+/// Each `else if` opens two, and a name is looked up through all that are open.
+constexpr std::size_t maxScopes = 8000;
 constexpr std::size_t maxInstantiations = 200'000;
 constexpr std::size_t maxSyntaxTreeBytes = 1 << 30;
 /// Half of the job's stack; the rest is for walking the trees that were built.

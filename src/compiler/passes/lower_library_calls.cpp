@@ -235,7 +235,7 @@ void wrapAddressUses(Function &function) {
   function.removeDeadConstantUsers();
   if (function.isVarArg() || none_of(function.uses(), isAddressUse)) return;
   Function *wrapper = Function::Create(function.getFunctionType(), GlobalValue::InternalLinkage,
-                                       function.getName() + "_wrapper", function.getParent());
+                                       "wrapper_" + function.getName(), function.getParent());
   function.replaceUsesWithIf(wrapper, isAddressUse);
   IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", wrapper));
   Value *result = builder.CreateCall(&function, SmallVector<Value *>(make_pointer_range(wrapper->args())));

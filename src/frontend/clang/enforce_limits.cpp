@@ -7,6 +7,7 @@
 #include "frontend/source_limits.h"
 
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Scope.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/TemplateInstCallback.h>
 
@@ -78,6 +79,8 @@ public:
     if (reachesParser) {
       if (expression.add(token.getKind()) > maxExpressionTokens)
         stop(place, "an expression is longer than", maxExpressionTokens, " tokens");
+      if (const Scope *scope = sema.getCurScope(); scope && scope->getDepth() > maxScopes)
+        stop(place, "statements are nested more deeply than", maxScopes, " scopes");
       checkStack(place);
     } else if (isInMacro()) {
       // Each will be copied as often as its parameter is used, with no chance to object.

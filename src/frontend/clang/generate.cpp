@@ -22,18 +22,17 @@ constexpr llvm::StringLiteral namePrefix = "__gridkiln_name_";
 std::string withNameExpressions(StringRef text, ArrayRef<std::string> expressions) {
   std::string result = text.str();
   for (const auto [index, expression] : llvm::enumerate(expressions))
-    result += ("\n\ninline __attribute__((host, device)) void " + namePrefix + Twine(index) +
-               "() { auto &&__named = (\n#line 1 \"<name expression>\"\n" + expression + "\n); }\n")
+    result += ("\n\n#line 1 \"<name expression>\"\ninline __attribute__((host, device)) void " + namePrefix +
+               Twine(index) + "() { (void)(\n#line 1\n" + expression + "\n); }\n")
                   .str();
   return result;
 }
 
-/// What `auto &&__named = (&what)` names.
+/// What `(void)(&what)` names.
 const ValueDecl *namedBy(const FunctionDecl &holder) {
   const auto *body = dyn_cast_or_null<CompoundStmt>(holder.getBody());
-  const auto *statement = body && body->size() == 1 ? dyn_cast<DeclStmt>(body->body_front()) : nullptr;
-  const Expr *value = statement ? cast<VarDecl>(*statement->decl_begin())->getInit() : nullptr;
-  if (value) value = value->IgnoreParenCasts()->IgnoreImplicit()->IgnoreParenCasts();
+  const Expr *value = body && body->size() == 1 ? dyn_cast<Expr>(body->body_front()) : nullptr;
+  if (value) value = value->IgnoreParenCasts();
   if (const auto *address = dyn_cast_or_null<UnaryOperator>(value); address && address->getOpcode() == UO_AddrOf)
     value = address->getSubExpr()->IgnoreParens();
   const auto *reference = dyn_cast_or_null<DeclRefExpr>(value);

@@ -33,8 +33,11 @@ private:
   }
 
   void emitIncludeLocation(FullSourceLoc place, PresumedLoc presumed) override {
-    // The likes of <built-in> are not the user's files.
-    if (!llvm::sys::path::filename(presumed.getFilename()).starts_with("<"))
+    // The likes of <built-in> are not the user's files, and the prelude's is not the user's include.
+    const StringRef file = presumed.getFilename();
+    if (file.starts_with(embeddedFolder))
+      includes.clear();
+    else if (!llvm::sys::path::filename(file).starts_with("<"))
       includes.push_back({Severity::Note, "included from here", diagnosticAt(place, Severity::Note, "").location});
   }
 
@@ -59,7 +62,8 @@ Diagnostic diagnosticAt(FullSourceLoc place, Severity severity, StringRef messag
   const StringRef text = place.getManager().getBufferDataOrNone(id).value_or("");
   StringRef line = text.substr(offset - std::min(offset, presumed.getColumn() - 1), maxLineBytes);
   if (line.consume_front("\xEF\xBB\xBF")) finding.location.column -= std::min(3U, finding.location.column - 1);
-  if (presumed.getColumn() < maxLineBytes) finding.sourceLine = line.substr(0, line.find_first_of("\r\n"));
+  if (presumed.getColumn() < maxLineBytes)
+    finding.sourceLine = line.substr(0, line.find_first_of(StringRef("\r\n\0", 3)));
   return finding;
 }
 

@@ -5,11 +5,14 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <clang/Parse/ParseAST.h>
+#include <clang/Parse/Parser.h>
 #include <clang/Sema/SemaCUDA.h>
+#include <clang/Serialization/ASTReader.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/PrettyStackTrace.h>
+
+#include <mutex>
 
 using namespace clang;
 
@@ -19,31 +22,39 @@ namespace {
 /// Leading includes of this size take about as long to read as a precompiled header takes to check and load.
 constexpr std::size_t largeHeaderBytes = 128 << 10;
 
+/// Parsing options takes a tenth of a small compile, and copying the result much less.
+std::shared_ptr<CompilerInvocation> parseOptions(const std::vector<std::string> &flags) {
+  static std::mutex mutex;
+  static auto &known = *new std::map<std::vector<std::string>, CompilerInvocation>;
+  const std::scoped_lock lock(mutex);
+  if (!known.contains(flags)) {
+    std::vector<std::string> all = flags;
+    for (const StringRef flag : llvm::split(embeddedFile("flags.txt").trim(), '\n')) all.push_back(flag.str());
+    all.insert(all.end(), {"-aux-triple", LLVM_HOST_TRIPLE, ("-fmacro-prefix-map=" + memoryFolder + "=").str()});
+    DiagnosticOptions quiet;
+    DiagnosticsEngine ignored(DiagnosticIDs::create(), quiet, new IgnoringDiagConsumer);
+    CompilerInvocation parsed;
+    if (!CompilerInvocation::CreateFromArgs(
+            parsed, llvm::map_to_vector(all, [](const std::string &flag) { return flag.c_str(); }), ignored))
+      throw Error(ErrorKind::Internal, "Clang refused its options");
+    known.emplace(flags, parsed);
+  }
+  return std::make_shared<CompilerInvocation>(known.at(flags));
+}
+
 std::shared_ptr<CompilerInvocation> invocationFor(const Setting &setting, const Input &input, DebugInfo debugInfo) {
   // Clang does not know the family architectures, whose built-in functions are a part of the specific ones'.
   std::string architecture = setting.architecture;
   if (architecture.ends_with('f')) architecture.back() = 'a';
-  std::vector<std::string> flags = {"-std=c++" + std::to_string(setting.options.standard),
-                                    "-aux-triple",
-                                    LLVM_HOST_TRIPLE,
-                                    "-target-cpu",
-                                    architecture,
+  std::vector<std::string> flags = {"-std=c++" + std::to_string(setting.options.standard), "-target-cpu", architecture,
                                     setting.options.fuseMultiplyAdd ? "-ffp-contract=fast-honor-pragmas"
-                                                                    : "-ffp-contract=off",
-                                    ("-fmacro-prefix-map=" + memoryFolder + "=").str()};
-  for (const StringRef flag : llvm::split(embeddedFile("flags.txt").trim(), '\n')) flags.push_back(flag.str());
+                                                                    : "-ffp-contract=off"};
   if (debugInfo != DebugInfo::None)
     flags.insert(flags.end(),
                  {debugInfo == DebugInfo::Full ? "-debug-info-kind=constructor" : "-debug-info-kind=line-tables-only",
                   "-dwarf-version=2", "-fdebug-compilation-dir=.", ("-fdebug-prefix-map=" + memoryFolder + "=").str()});
 
-  auto invocation = std::make_shared<CompilerInvocation>();
-  DiagnosticOptions quiet;
-  DiagnosticsEngine ignored(DiagnosticIDs::create(), quiet, new IgnoringDiagConsumer);
-  if (!CompilerInvocation::CreateFromArgs(
-          *invocation, llvm::map_to_vector(flags, [](const std::string &flag) { return flag.c_str(); }), ignored))
-    throw Error(ErrorKind::Internal, "Clang refused its options", {input.name});
-
+  std::shared_ptr<CompilerInvocation> invocation = parseOptions(flags);
   invocation->getCodeGenOpts().MainFileName = llvm::sys::path::filename(input.name);
   invocation->getPreprocessorOpts().UsePredefines = input.precompiled.empty();
   HeaderSearchOptions &search = invocation->getHeaderSearchOpts();
@@ -51,6 +62,20 @@ std::shared_ptr<CompilerInvocation> invocationFor(const Setting &setting, const 
   for (const std::string &folder : setting.systemFolders) search.AddPath(folder, clang::frontend::System, false, true);
   return invocation;
 }
+
+/// Reads a precompiled header without Clang's checks, which go by modification times and by options that are meant to
+/// differ here. Nor does it load every function at the end to look for warnings: that took most of a small compile.
+class Reader final : public ASTReader {
+public:
+  explicit Reader(CompilerInstance &clang)
+      : ASTReader(clang.getPreprocessor(), clang.getModuleCache(), &clang.getASTContext(),
+                  clang.getPCHContainerReader(), clang.getCodeGenOpts(), {}, "", DisableValidationForModuleKind::All) {}
+
+  void ReadDeclsToCheckForDeferredDiags(llvm::SmallSetVector<Decl *, 4> &) override {}
+  void ReadUnusedFileScopedDecls(SmallVectorImpl<const DeclaratorDecl *> &) override {}
+  void ReadUnusedLocalTypedefNameCandidates(llvm::SmallSetVector<const TypedefNameDecl *, 4> &) override {}
+  void ReadUndefinedButUsed(llvm::MapVector<NamedDecl *, clang::SourceLocation> &) override {}
+};
 
 /// Ends a run early when another way of reading the source is called for.
 class IncludeWatcher final : public PPCallbacks {
@@ -114,7 +139,7 @@ public:
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     if (session.setting.options.defaultDevice)
       for (Decl *declaration : group) moveToDevice(*declaration);
-    return !session.clang.getDiagnostics().hasFatalErrorOccurred() && MultiplexConsumer::HandleTopLevelDecl(group);
+    return MultiplexConsumer::HandleTopLevelDecl(group);
   }
 
 private:
@@ -130,6 +155,27 @@ private:
 
   const Session &session;
 };
+
+/// As `ParseAST`, but the parser is destroyed when a limit throws: it must go before the preprocessor.
+void parseAll(Sema &sema) {
+  // Clang's frames link themselves into this list.
+  const llvm::scope_exit unlink([state = llvm::SavePrettyStackState()] { llvm::RestorePrettyStackState(state); });
+  ASTConsumer &consumer = sema.getASTConsumer();
+  Parser parser(sema.getPreprocessor(), sema, /*SkipFunctionBodies=*/false);
+  sema.getPreprocessor().EnterMainSourceFile();
+  if (ExternalASTSource *precompiled = sema.getASTContext().getExternalSource())
+    precompiled->StartTranslationUnit(&consumer);
+  parser.Initialize();
+
+  Parser::DeclGroupPtrTy group;
+  Sema::ModuleImportState imports = {};
+  for (bool atEnd = parser.ParseFirstTopLevelDecl(group, imports); !atEnd;
+       atEnd = parser.ParseTopLevelDecl(group, imports)) {
+    if (sema.getDiagnostics().hasFatalErrorOccurred()) return;
+    if (group) consumer.HandleTopLevelDecl(group.get());
+  }
+  consumer.HandleTranslationUnit(sema.getASTContext());
+}
 
 } // namespace
 
@@ -157,9 +203,10 @@ void Session::parse(std::unique_ptr<ASTConsumer> consumer, Outcome &outcome) {
     preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(), clang.getLangOpts());
     preprocessor.setPredefines(preprocessor.getPredefines() + input.directives);
   } else {
-    // Clang's checks go by modification times and by options that are meant to differ here.
-    clang.createPCHExternalASTSource(precompiledPath, DisableValidationForModuleKind::All, false, nullptr, false);
-    if (!clang.getASTContext().getExternalSource()) throw Error(ErrorKind::Internal, messages.all);
+    const auto reader = llvm::makeIntrusiveRefCnt<Reader>(clang);
+    clang.getASTContext().setExternalSource(reader);
+    if (reader->ReadAST(precompiledPath, serialization::MK_PCH, {}, ASTReader::ARR_None) != ASTReader::Success)
+      throw Error(ErrorKind::Internal, messages.all);
     preprocessor.setPredefines(input.directives);
     preprocessor.setSkipMainFilePreamble(input.skipped, /*StartOfLine=*/input.skipped == 0);
   }
@@ -170,11 +217,7 @@ void Session::parse(std::unique_ptr<ASTConsumer> consumer, Outcome &outcome) {
   enforceLimits(clang.getSema());
   preprocessor.addPPCallbacks(std::make_unique<IncludeWatcher>(*this, outcome.status));
   if (setting.options.defaultDevice) preprocessor.addPPCallbacks(std::make_unique<DefaultDevice>(clang.getSema()));
-  {
-    // Clang's frames link themselves into this list, and a limit drops them.
-    const llvm::scope_exit unlink([state = llvm::SavePrettyStackState()] { llvm::RestorePrettyStackState(state); });
-    ParseAST(clang.getSema());
-  }
+  parseAll(clang.getSema());
 
   if (outcome.status == Status::Done && clang.getDiagnostics().hasErrorOccurred()) outcome.status = Status::Failed;
   outcome.diagnostics = std::move(messages.all);

@@ -41,6 +41,15 @@ __GK_HOST_MATH(rsqrt)
 __GK_HOST_MATH(sinpi)
 
 namespace std {
+#if __cplusplus < 202002L && defined(__GLIBCXX__)
+// As with the prelude's <utility>, and with C++20's.
+template <class _Tp> __GK_INLINE void swap(_Tp &__a, _Tp &__b) {
+  _Tp __old = std::move(__a);
+  __a = std::move(__b);
+  __b = std::move(__old);
+}
+#endif
+
 // libstdc++ calls this from `constexpr` functions, which kernels may use.
 __GK_INLINE __no_return__ void __glibcxx_assert_fail() noexcept { __builtin_trap(); }
 __GK_INLINE __no_return__ void __glibcxx_assert_fail(const char *__file, int __line, const char *__function,

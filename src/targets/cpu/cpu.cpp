@@ -75,6 +75,9 @@ void renameSymbols(Module &module) {
     symbol.setName((symbol.hasLocalLinkage() ? "gridkiln.local." : std::string(exportPrefix)) + symbol.getName().str());
     if (!symbol.hasLocalLinkage()) symbol.setLinkage(GlobalValue::ExternalLinkage);
     symbol.setDSOLocal(true);
+    // The host may write any variable that it can find, `__constant__` ones above all.
+    if (auto *variable = dyn_cast<GlobalVariable>(&symbol); variable && !symbol.hasLocalLinkage())
+      variable->setConstant(false);
   }
 }
 

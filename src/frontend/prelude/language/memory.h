@@ -37,6 +37,8 @@ template <class T> __GK_INLINE __gridkiln::Movable<T> __ldg(const T *from) {
   return __builtin_bit_cast(T, __gridkiln::loadReadOnly((const __gridkiln::BitsOf<T> *)from));
 }
 
+#define __GK_NARROW_LOAD(hint, width)                                                                                  \
+  asm volatile("ld.global." #hint ".u" #width " %0, [%1];" : "=r"(word) : "l"(from) : "memory")
 #define __GK_HINTED_LOAD(hint)                                                                                         \
   template <class T> __GK_INLINE __gridkiln::Movable<T> __ld##hint(const T *from) {                                    \
     __gridkiln::BitsOf<T> bits;                                                                                        \
@@ -51,7 +53,9 @@ template <class T> __GK_INLINE __gridkiln::Movable<T> __ldg(const T *from) {
       asm volatile("ld.global." #hint ".u64 %0, [%1];" : "=l"(bits) : "l"(from) : "memory");                           \
     } else {                                                                                                           \
       unsigned word;                                                                                                   \
-      asm volatile("ld.global." #hint ".u%2 %0, [%1];" : "=r"(word) : "l"(from), "n"(8 * sizeof(T)) : "memory");       \
+      if constexpr (sizeof(T) == 4) __GK_NARROW_LOAD(hint, 32);                                                        \
+      if constexpr (sizeof(T) == 2) __GK_NARROW_LOAD(hint, 16);                                                        \
+      if constexpr (sizeof(T) == 1) __GK_NARROW_LOAD(hint, 8);                                                         \
       bits = word;                                                                                                     \
     }                                                                                                                  \
     return __builtin_bit_cast(T, bits);                                                                                \
@@ -62,6 +66,8 @@ __GK_HINTED_LOAD(cs)
 __GK_HINTED_LOAD(cv)
 __GK_HINTED_LOAD(lu)
 
+#define __GK_NARROW_STORE(hint, width)                                                                                 \
+  asm volatile("st.global." #hint ".u" #width " [%0], %1;" ::"l"(to), "r"(unsigned(bits)) : "memory")
 #define __GK_HINTED_STORE(hint)                                                                                        \
   template <class T> __GK_INLINE void __st##hint(T *to, __gridkiln::Movable<T> value) {                                \
     const auto bits = __builtin_bit_cast(__gridkiln::BitsOf<T>, value);                                                \
@@ -71,8 +77,12 @@ __GK_HINTED_LOAD(lu)
                    : "memory");                                                                                        \
     else if constexpr (sizeof(T) == 8)                                                                                 \
       asm volatile("st.global." #hint ".u64 [%0], %1;" ::"l"(to), "l"(bits) : "memory");                               \
+    else if constexpr (sizeof(T) == 4)                                                                                 \
+      __GK_NARROW_STORE(hint, 32);                                                                                     \
+    else if constexpr (sizeof(T) == 2)                                                                                 \
+      __GK_NARROW_STORE(hint, 16);                                                                                     \
     else                                                                                                               \
-      asm volatile("st.global." #hint ".u%2 [%0], %1;" ::"l"(to), "r"(unsigned(bits)), "n"(8 * sizeof(T)) : "memory"); \
+      __GK_NARROW_STORE(hint, 8);                                                                                      \
   }
 __GK_HINTED_STORE(wb)
 __GK_HINTED_STORE(cg)

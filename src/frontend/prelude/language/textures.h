@@ -4,8 +4,8 @@ typedef unsigned long long cudaTextureObject_t;
 typedef unsigned long long cudaSurfaceObject_t;
 
 namespace __gridkiln {
-template <class T> auto componentOf(int) -> decltype(T::x);
-template <class T> T componentOf(long);
+template <class T> __GK_ANYWHERE auto componentOf(int) -> decltype(T::x);
+template <class T> __GK_ANYWHERE T componentOf(long);
 template <class T> using Component = decltype(componentOf<T>(0));
 
 /// A fetch always gives four words, of which a texel takes the first, narrowed.

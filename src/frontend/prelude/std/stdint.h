@@ -6,7 +6,7 @@
 #define int_fast32_t __clang_int_fast32_t
 #define uint_fast16_t __clang_uint_fast16_t
 #define uint_fast32_t __clang_uint_fast32_t
-#include "../clang/stdint.h"
+#include_next <stdint.h>
 #undef int_fast16_t
 #undef int_fast32_t
 #undef uint_fast16_t

@@ -203,17 +203,17 @@ __GK_FUNCTION(sqrt, sqrtf)
 __GK_FUNCTION(tanh, tanhf)
 __GK_FUNCTION(trunc, truncf)
 
-#define __GK_NARROW_SHUFFLE(name)                                                                                      \
-  __GK_INLINE __GK_TWO name(unsigned __mask, __GK_TWO __a, int __lane, int __width = 32) {                             \
+#define __GK_NARROW_SHUFFLE(name, Lane)                                                                                \
+  __GK_INLINE __GK_TWO name(unsigned __mask, __GK_TWO __a, Lane __lane, int __width = 32) {                            \
     return __builtin_bit_cast(__GK_TWO, name(__mask, __builtin_bit_cast(unsigned, __a), __lane, __width));             \
   }                                                                                                                    \
-  __GK_INLINE __GK_ONE name(unsigned __mask, __GK_ONE __a, int __lane, int __width = 32) {                             \
+  __GK_INLINE __GK_ONE name(unsigned __mask, __GK_ONE __a, Lane __lane, int __width = 32) {                            \
     return name(__mask, __GK_TWO(__a, __a), __lane, __width).x;                                                        \
   }
-__GK_NARROW_SHUFFLE(__shfl_sync)
-__GK_NARROW_SHUFFLE(__shfl_up_sync)
-__GK_NARROW_SHUFFLE(__shfl_down_sync)
-__GK_NARROW_SHUFFLE(__shfl_xor_sync)
+__GK_NARROW_SHUFFLE(__shfl_sync, int)
+__GK_NARROW_SHUFFLE(__shfl_up_sync, unsigned)
+__GK_NARROW_SHUFFLE(__shfl_down_sync, unsigned)
+__GK_NARROW_SHUFFLE(__shfl_xor_sync, int)
 
 __GK_INLINE __GK_ONE atomicAdd(__GK_ONE *__to, __GK_ONE __a) {
   return __gridkiln::__wrap(__gridkiln::__atomicSum((__GK_NATIVE *)__to, __gridkiln::__unwrap(__a)));
