@@ -49,6 +49,8 @@ void measureStartUp(Report &report) {
   const Words toPtx = {program, "compile", saxpyFile(), "-t", "sm_90"};
   const Words toResult = {program, "run",   saxpyFile(),  "-d",        "cpu",     "--block", "4",
                           "i32=4", "f32=2", "f32x4=iota", "f32x4=0.5", "--print", "3"};
+  Words fromCuda = toResult;
+  fromCuda[2] = installed("share/gridkiln/kernels/saxpy.cu");
   const auto uncached = [](Words command) {
     command.emplace_back("--no-cache");
     return command;
@@ -61,7 +63,7 @@ void measureStartUp(Report &report) {
   const auto times =
       race(report.quick ? 15 : 101,
            {[&] { runPipeline({{program, "targets"}}); }, expecting(toPtx, ptx), expecting(uncached(toPtx), ptx),
-            expecting(toResult, values), expecting(uncached(toResult), values)});
+            expecting(toResult, values), expecting(uncached(toResult), values), expecting(uncached(fromCuda), values)});
   report.add("process/bare start-up", "ms", times[0]);
   report.add("process/compile, disk hit", "ms", times[1]);
   report.add("process/compile, disk hit over bare start-up", "ms", times[1] - times[0]);
@@ -69,6 +71,7 @@ void measureStartUp(Report &report) {
   report.add("process/first result on cpu, disk hit", "ms", times[3]);
   report.add("process/first result on cpu, disk hit over bare start-up", "ms", times[3] - times[0]);
   report.add("process/first result on cpu, uncached", "ms", times[4]);
+  report.add("process/first result on cpu from CUDA C++, uncached", "ms", times[5]);
 }
 
 } // namespace gridkiln::bench
