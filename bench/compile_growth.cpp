@@ -45,8 +45,8 @@ done:
 }
 
 std::string oneKernel(const std::string &body, int count) {
-  return "define ptx_kernel void @k(ptr %p, ptr %q, float %v0) {\n" + repeated(body, count) + "store float %v" +
-         std::to_string(count) + ", ptr %p\nret void\n}\n";
+  return "define ptx_kernel void @k(ptr noalias %p, ptr noalias %q, float %v0) {\n" + repeated(body, count) +
+         "store float %v" + std::to_string(count) + ", ptr %p\nret void\n}\n";
 }
 
 std::string longBlock(int count) {

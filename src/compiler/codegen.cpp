@@ -1,6 +1,7 @@
 #include "compiler/codegen.h"
 
 #include "compiler/external_tool.h"
+#include "compiler/passes/split_long_blocks.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -55,7 +56,10 @@ std::string generateCode(Compilation &compilation, TargetMachine &machine, CodeG
   SmallString<0> code;
   raw_svector_ostream stream(code);
   {
-    SelectivePassManager passes(skipped);
+    SmallVector<StringRef> unwanted(skipped);
+    // That pass would join the pieces again.
+    if (splitLongBlocks(*compilation.module)) unwanted.push_back("codegenprepare");
+    SelectivePassManager passes(unwanted);
     TargetLibraryInfoImpl libraries(machine.getTargetTriple());
     libraries.disableAllFunctions();
     passes.add(new TargetLibraryInfoWrapperPass(libraries));
