@@ -12,7 +12,7 @@ namespace {
 /// Values of `Mailbox::claimed`.
 constexpr uint32_t writing = 1, written = 2;
 
-[[gnu::noinline]] void copyText(char *to, const char *from) {
+[[gnu::always_inline]] inline void copyText(char *to, const char *from) {
   unsigned size = 0;
   for (; from && size < gridkiln::faults::textBytes - 1 && from[size] != 0; ++size) to[size] = from[size];
   to[size] = 0;
@@ -39,12 +39,12 @@ extern "C" [[noreturn, gnu::noinline, gnu::cold]] void __gridkiln_raise_with(con
     }
     mailbox->numbers[0] = firstNumber;
     mailbox->numbers[1] = secondNumber;
-    copyText(mailbox->kernel, __gridkiln_kernel_name());
-    copyText(mailbox->site, site);
-    copyText(mailbox->caller, caller);
-    copyText(mailbox->texts[0], first);
-    copyText(mailbox->texts[1], second);
-    copyText(mailbox->texts[2], third);
+    // One loop, since every job that reports faults pays to compile this.
+    const char *text = __gridkiln_kernel_name();
+    for (auto offset = offsetof(Mailbox, kernel); offset < sizeof(Mailbox); offset += gridkiln::faults::textBytes) {
+      copyText(reinterpret_cast<char *>(mailbox) + offset, text);
+      text = site, site = caller, caller = first, first = second, second = third;
+    }
     gridkiln_atomic_store_u32(&mailbox->claimed, written, GRIDKILN_RELEASE, GRIDKILN_SCOPE_SYSTEM);
   }
   if (!__gridkiln_waits_outlast_exit()) __gridkiln_exit_thread();

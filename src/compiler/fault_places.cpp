@@ -17,6 +17,7 @@ namespace {
 
 constexpr StringLiteral placeKind = "gridkiln.place";
 constexpr std::size_t maxFrames = 16, maxFieldBytes = 400;
+constexpr StringLiteral checks[] = {"gridkiln_assert", "gridkiln_check_bounds", "gridkiln_throw"};
 
 std::string lineOf(const Frame &frame) {
   return formatv("\n{0}\t{1}\t{2}\t{3}", siteField(frame.function), siteField(frame.location.file), frame.location.line,
@@ -25,8 +26,7 @@ std::string lineOf(const Frame &frame) {
 
 bool mayFail(const CallBase &call) {
   const StringRef name = call.getCalledOperand()->getName();
-  return isTrap(call) || cannotReturn(call) ||
-         is_contained({"gridkiln_assert", "gridkiln_check_bounds", "gridkiln_throw"}, name);
+  return isTrap(call) || cannotReturn(call) || is_contained(checks, name);
 }
 
 /// The one call that can have led into this function. That of a function that cannot return is told at run time.
@@ -92,6 +92,10 @@ bool isTrap(const CallBase &call) {
   if (const auto *code = dyn_cast<InlineAsm>(call.getCalledOperand()))
     return StringRef(code->getAsmString()).trim("; \t\n") == "trap";
   return is_contained({Intrinsic::trap, Intrinsic::ubsantrap}, call.getIntrinsicID());
+}
+
+bool mayNameAFault(StringRef text) {
+  return text.contains("trap") || any_of(checks, [&](StringRef check) { return text.contains(check); });
 }
 
 void noteFaultPlaces(Module &module) {

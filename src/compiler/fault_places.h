@@ -16,6 +16,9 @@ bool cannotReturn(const llvm::CallBase &call);
 /// `llvm.trap` and its kin, or the same in inline PTX.
 bool isTrap(const llvm::CallBase &call);
 
+/// Whether source text seems to name a trap or one of the device library's checks.
+bool mayNameAFault(llvm::StringRef text);
+
 void noteFaultPlaces(llvm::Module &module);
 
 /// The call's frames, a line for each: as noted, else from Rust's own record, else just its function's name.

@@ -73,9 +73,12 @@ std::unique_ptr<Module> readModule(Compilation &compilation, const Source &sourc
   DebugInfo level = compilation.options.debugInfo;
   if (compilation.locating) level = std::max(level, DebugInfo::Lines);
   if (isCuda(source)) {
-    std::unique_ptr<Module> module = compilation.frontEnd(compilation, source, level);
+    // Lines cost time, and `assert` knows its own; only a source that may fail in another way pays for them.
+    const bool needsLines = compilation.options.reportFaults && mayNameAFault(source.bytes);
+    std::unique_ptr<Module> module =
+        compilation.frontEnd(compilation, source, needsLines ? std::max(level, DebugInfo::Lines) : level);
     if (compilation.options.reportFaults) noteFaultPlaces(*module);
-    if (level != DebugInfo::None) setDebugLevel(*module, level);
+    if (needsLines || level != DebugInfo::None) setDebugLevel(*module, level);
     return module;
   }
   AsmParserContext positions;

@@ -19,6 +19,7 @@ foreach(name ${names})
   embed(${name} ${prelude}/${name})
 endforeach()
 set(prelude_files ${embedded_files})
+embed(include/gridkiln/device_api.h ${PROJECT_SOURCE_DIR}/include/gridkiln/device_api.h)
 
 file(GLOB names RELATIVE ${GRIDKILN_CLANG_HEADERS} ${GRIDKILN_CLANG_HEADERS}/std*.h ${GRIDKILN_CLANG_HEADERS}/__std*.h
   ${GRIDKILN_CLANG_HEADERS}/__float_*.h)
