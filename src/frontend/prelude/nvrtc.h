@@ -20,6 +20,12 @@
 #undef linux
 #undef unix
 
+// NVRTC has none of these warnings, and its clients show whatever a log holds.
+#pragma clang diagnostic ignored "-Wc++20-extensions"
+#pragma clang diagnostic ignored "-Wc++23-extensions"
+#pragma clang diagnostic ignored "-Wc++26-extensions"
+#pragma clang diagnostic ignored "-Wdeprecated-attributes"
+
 // By their paths, since a program may bring headers of these names.
 #include "/gridkiln/nvrtc_target.h"
 #include "/gridkiln/std/assert.h"
