@@ -65,8 +65,8 @@ public:
     if (const auto found = byKernelName.find(name); found != byKernelName.end()) return found->second.get(lookUp);
     if (const Lazy<Function> *known = byOtherName.find(name)) return known->get(lookUp);
     // A wrong name must throw before it is kept.
-    const Function function = lookUp();
-    return byOtherName[std::string(name)].get([&] { return function; });
+    Function function = lookUp();
+    return byOtherName[std::string(name)].get([&] { return std::move(function); });
   }
 
   const Module module;

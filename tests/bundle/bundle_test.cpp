@@ -61,6 +61,7 @@ TEST(Bundle, VersionOneOpensWhole) {
   const Bundle bundle = Bundle::fromFile(fixture);
   EXPECT_TRUE(bundle.toBytes() == support::readFile(fixture, SIZE_MAX));
   std::vector<std::pair<std::string, Format>> forms;
+  forms.reserve(bundle.variants.size());
   for (const Artifact &variant : bundle.variants) forms.emplace_back(variant.target, variant.format);
   using enum Format;
   ASSERT_EQ(forms, (decltype(forms){{"sm_80", Assembly}, {"sm_80", Object}, {"cpu_v1", Object}, {"cpu_v3", Object}}));
