@@ -52,7 +52,7 @@ Wide erfInverseNearZero(Wide y) {
 }
 
 Wide erfcInverse(Wide y) {
-  if (!(y >= 0 && y <= 2)) return std::numeric_limits<Wide>::quiet_NaN();
+  if (std::isnan(y) || y < 0 || y > 2) return std::numeric_limits<Wide>::quiet_NaN();
   if (y == 0) return infinity;
   if (y > 1.5) return -erfcInverse(2 - y);
   if (y > 0.5) return erfInverseNearZero(1 - y);
@@ -114,8 +114,10 @@ template <typename T> T remainderAndQuotient(T x, T y, int *quotient) {
 int nthSetBit(std::uint32_t mask, int base, int count) {
   const int step = count > 0 ? 1 : -1;
   for (int place = base; place >= 0 && place < 32; place += step) {
-    if ((mask >> place & 1) && (count == 0 || (count -= step) == 0)) return place;
-    if (count == 0) break;
+    const bool isSet = mask >> place & 1;
+    if (count == 0) return isSet ? place : -1;
+    if (isSet) count -= step;
+    if (count == 0) return place;
   }
   return -1;
 }
