@@ -144,6 +144,28 @@ private:
   llvm::SmallPtrSet<const Decl *, 4> kept;
 };
 
+/// A function that is created while names are discarded has no table of them: its parameters' names would not reach
+/// bitcode, and the names that passes give would repeat in printed IR.
+void addSymbolTables(llvm::Module &module) {
+  for (llvm::Function &old : llvm::make_early_inc_range(module)) {
+    if (old.isDeclaration() || old.getValueSymbolTable()) continue;
+    llvm::Function *const fresh =
+        llvm::Function::Create(old.getFunctionType(), old.getLinkage(), old.getAddressSpace());
+    module.getFunctionList().insert(old.getIterator(), fresh);
+    fresh->copyAttributesFrom(&old);
+    fresh->setComdat(old.getComdat());
+    fresh->copyMetadata(&old, 0);
+    fresh->takeName(&old);
+    fresh->splice(fresh->begin(), &old);
+    for (auto [before, after] : llvm::zip(old.args(), fresh->args())) {
+      after.setName(before.getName());
+      before.replaceAllUsesWith(&after);
+    }
+    old.replaceAllUsesWith(fresh);
+    old.eraseFromParent();
+  }
+}
+
 } // namespace
 
 Generated generate(const Setting &setting, const Input &source, const Request &request) {
@@ -159,6 +181,7 @@ Generated generate(const Setting &setting, const Input &source, const Request &r
       std::make_unique<Generator>(CreateLLVMCodeGen(session.clang, input.name, request.context), request, result),
       result.outcome);
   request.context.setDiscardValueNames(false);
+  if (result.module) addSymbolTables(*result.module);
   return result;
 }
 
