@@ -2,12 +2,16 @@
 #include "compiler/driver.h"
 #include "frontend/frontend.h"
 #include "jit/key.h"
+#include "jit/observers.h"
 #include "targets/registry.h"
 
 namespace gridkiln {
 
-Artifact compile(const Job &job, const PassCallback &addPasses) try {
-  const auto run = [&] { return compiler::runJob(job, targetFamilies(), frontend::readCuda, addPasses); };
+static Artifact findOrCompile(const Job &job, const PassCallback &addPasses, bool &cached) try {
+  const auto run = [&] {
+    cached = false;
+    return compiler::runJob(job, targetFamilies(), frontend::readCuda, addPasses);
+  };
   const std::optional<std::string> key =
       job.cache && artifact::isCacheEnabled() ? jit::cacheKey(job, addPasses) : std::nullopt;
   if (!key) return run().artifact;
@@ -18,6 +22,10 @@ Artifact compile(const Job &job, const PassCallback &addPasses) try {
   });
 } catch (const std::bad_alloc &) {
   throw Error(ErrorKind::OutOfMemory, "out of memory while compiling", {job.source.name});
+}
+
+Artifact compile(const Job &job, const PassCallback &addPasses) {
+  return jit::observeJob(job, addPasses, [&](bool &cached) { return findOrCompile(job, addPasses, cached); });
 }
 
 Artifact compile(const Job &job) { return compile(job, nullptr); }

@@ -1,4 +1,5 @@
 #include "gridkiln/jit.h"
+#include "jit/lazy.h"
 
 #include <atomic>
 #include <forward_list>
@@ -8,23 +9,7 @@
 namespace gridkiln {
 namespace {
 
-/// Made by the first call that succeeds. Later calls take no lock.
-template <class T> class Lazy {
-public:
-  template <class Make> const T &get(const Make &make) const {
-    if (!ready.load(std::memory_order_acquire)) {
-      const std::lock_guard lock(mutex);
-      if (!value) value.emplace(make());
-      ready.store(true, std::memory_order_release);
-    }
-    return *value;
-  }
-
-private:
-  mutable std::atomic<bool> ready = false;
-  mutable std::mutex mutex;
-  mutable std::optional<T> value;
-};
+using jit::Lazy;
 
 /// A value for each of a few keys. It only grows, so that finding a key needs no lock.
 template <class Key, class T> class LazyList {

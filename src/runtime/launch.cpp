@@ -1,6 +1,8 @@
 // The one way to a kernel launch: check the shape, pack the arguments, queue. Only an error allocates.
 #include "runtime/graph.h"
 
+#include <cxxabi.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -14,7 +16,10 @@ using std::to_string;
 std::string toString(Dim3 shape) { return to_string(shape.x) + "," + to_string(shape.y) + "," + to_string(shape.z); }
 
 [[noreturn]] void refuse(const Function::State &function, const std::string &reason) {
-  throw Error(ErrorKind::Usage, "cannot launch '" + function.kernel.name + "': " + reason);
+  const std::string &name = function.kernel.name;
+  const std::unique_ptr<char, void (*)(void *)> readable(
+      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+  throw Error(ErrorKind::Usage, "cannot launch '" + (readable ? readable.get() : name) + "': " + reason);
 }
 
 [[noreturn]] void refuseLimit(const Function::State &function, const std::string &request, const std::string &limit) {

@@ -3,13 +3,16 @@
 // likeliest first, and we take the first combination that uses them all.
 #include "bind_arguments.h"
 
-#include "type_fields.h"
+#include "artifact/parameter_fields.h"
 
 #include <algorithm>
 #include <set>
 
 namespace gridkiln::cli {
 namespace {
+
+using artifact::fieldsOf;
+using Field = artifact::ParameterField;
 
 using Arguments = std::span<const RunArgument>;
 

@@ -1,14 +1,14 @@
-#include "type_fields.h"
+#include "artifact/parameter_fields.h"
 
 #include <algorithm>
 #include <bit>
 #include <charconv>
 
-namespace gridkiln::cli {
+namespace gridkiln::artifact {
 namespace {
 
 struct Layout {
-  std::vector<Field> fields = {};
+  std::vector<ParameterField> fields = {};
   std::uint64_t size = 0;
   std::uint64_t alignment = 1;
 
@@ -17,7 +17,7 @@ struct Layout {
       alignment = std::max(alignment, member.alignment);
       padTo(member.alignment);
     }
-    for (const Field &field : member.fields) fields.push_back({field.kind, size + field.offset, field.size});
+    for (const ParameterField &field : member.fields) fields.push_back({field.kind, size + field.offset, field.size});
     size += member.size;
   }
   void padTo(std::uint64_t multiple) { size = (size + multiple - 1) / multiple * multiple; }
@@ -91,9 +91,9 @@ private:
 
 } // namespace
 
-std::vector<Field> fieldsOf(const Parameter &parameter) {
+std::vector<ParameterField> fieldsOf(const Parameter &parameter) {
   const std::optional<Layout> layout = TypeReader(parameter.type, parameter.size).read();
-  return layout && layout->size == parameter.size ? layout->fields : std::vector<Field>();
+  return layout && layout->size == parameter.size ? layout->fields : std::vector<ParameterField>();
 }
 
-} // namespace gridkiln::cli
+} // namespace gridkiln::artifact

@@ -2,10 +2,10 @@
 
 #include "gridkiln/artifact.h"
 
-namespace gridkiln::cli {
+namespace gridkiln::artifact {
 
 /// A scalar inside a parameter.
-struct Field {
+struct ParameterField {
   ParameterKind kind;
   std::uint64_t offset;
   std::uint64_t size;
@@ -13,6 +13,6 @@ struct Field {
 
 /// The scalars in a parameter, laid out as C would. Empty if its type is not spelled out, or if that layout does not
 /// come to the parameter's size.
-std::vector<Field> fieldsOf(const Parameter &parameter);
+GRIDKILN_API std::vector<ParameterField> fieldsOf(const Parameter &parameter);
 
-} // namespace gridkiln::cli
+} // namespace gridkiln::artifact
