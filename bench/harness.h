@@ -27,6 +27,7 @@ public:
 
 void compileSuite(Report &report);
 void runtimeSuite(Report &report);
+void jitSuite(Report &report);
 
 double geometricMean(const std::vector<double> &values);
 

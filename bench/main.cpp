@@ -6,7 +6,8 @@
 
 int main(int argc, char **argv) {
   using namespace gridkiln::bench;
-  const std::map<std::string, void (*)(Report &)> suites = {{"compile", compileSuite}, {"runtime", runtimeSuite}};
+  const std::map<std::string, void (*)(Report &)> suites = {
+      {"compile", compileSuite}, {"runtime", runtimeSuite}, {"jit", jitSuite}};
 
   CLI::App app("Measures Gridkiln beside its peers.", "gridkiln-bench");
   std::string suite, jsonPath;

@@ -22,3 +22,10 @@ int main(int argc, char **argv) {
     return 1;
   }
 }
+
+// Arguments: saxpy.ll
+// Prints, before the PTX:
+// // saxpy: i32 n at 0
+// // saxpy: float a at 4
+// // saxpy: ptr x at 8
+// // saxpy: ptr y at 16

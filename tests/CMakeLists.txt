@@ -20,6 +20,8 @@ gridkiln_test_program(legalize)
 gridkiln_test_program(device gridkiln::compiler)
 add_subdirectory(device/kernels)
 gridkiln_test_program(frontend gridkiln::compiler)
+gridkiln_test_program(program gridkiln::compiler)
+gridkiln_test_program(kernels gridkiln::compiler)
 gridkiln_test_program(cache gridkiln::compiler)
 gridkiln_test_program(bundle gridkiln::runtime)
 
@@ -39,6 +41,9 @@ else()
   add_test(NAME runtime COMMAND ${CMAKE_COMMAND} -E echo "skipped: no cuda.h; install the CUDA toolkit or set CUDA_HOME")
   set_tests_properties(runtime PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
 endif()
+
+add_test(NAME examples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/check ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+  ${PROJECT_SOURCE_DIR}/examples)
 
 add_test(NAME lit COMMAND ${GRIDKILN_LIT} --verbose --succinct --no-progress-bar --show-unsupported
   --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/lit)
