@@ -86,7 +86,8 @@ void checkTextNesting(const std::string &name, StringRef text) {
     if (opensBracket(token)) {
       if (++depth > maxNesting) throw tooDeep(locationIn(name, text, token));
     } else if (closesBracket(token)) {
-      if (depth != 0 && --depth == 0) openType = {};
+      if (depth == 1) openType = {};
+      if (depth != 0) --depth;
     } else if (token.front() == '%') {
       if (depth == 0)
         lastLocal = token;
@@ -124,8 +125,10 @@ std::uint64_t scalarCount(const Type &type) {
   if (!type.isStructTy()) return 1;
   // An empty struct counts, because flattening visits it.
   std::uint64_t count = type.getStructNumElements() == 0;
-  for (const Type *member : type.subtypes())
-    if ((count += scalarCount(*member)) >= tooMany) return tooMany;
+  for (const Type *member : type.subtypes()) {
+    count += scalarCount(*member);
+    if (count >= tooMany) return tooMany;
+  }
   return count;
 }
 

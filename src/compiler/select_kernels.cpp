@@ -45,7 +45,7 @@ Function *copyOf(Function &function) {
 void replaceAliases(Module &module, StringRef wanted) {
   for (GlobalAlias &alias : make_early_inc_range(module.aliases())) {
     auto *function = dyn_cast<Function>(alias.getAliasee()->stripPointerCastsAndAliases());
-    if (!function || !(alias.getName() == wanted || (isKernel(*function) && !alias.hasLocalLinkage()))) continue;
+    if (!function || (alias.getName() != wanted && (!isKernel(*function) || alias.hasLocalLinkage()))) continue;
     if (!function->hasLocalLinkage() || function->getName() == wanted) function = copyOf(*function);
     function->takeName(&alias);
     function->setLinkage(GlobalValue::ExternalLinkage);

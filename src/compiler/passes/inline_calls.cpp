@@ -56,8 +56,9 @@ private:
     if (callee.isDeclaration() || call.isNoInline() || recursive.contains(&callee) || call.getFunction() == &callee)
       return false;
     if (policy.level == 0 && !call.hasFnAttr(Attribute::AlwaysInline)) return false;
-    return !(policy.keepLargeLibraryCalls && callee.hasFnAttribute(libraryAttribute) &&
-             !call.getFunction()->hasFnAttribute(libraryAttribute) && callee.getInstructionCount() > trivialSize);
+    const bool entersLibrary =
+        callee.hasFnAttribute(libraryAttribute) && !call.getFunction()->hasFnAttribute(libraryAttribute);
+    return !policy.keepLargeLibraryCalls || !entersLibrary || callee.getInstructionCount() <= trivialSize;
   }
 
   bool movesIntoCaller(Function &function) {

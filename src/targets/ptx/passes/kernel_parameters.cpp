@@ -86,6 +86,13 @@ void rewriteSignature(Function &kernel) {
   kernel.eraseFromParent();
 }
 
+bool isPlainRead(const Use &use) {
+  if (const auto *load = dyn_cast<LoadInst>(use.getUser())) return load->isSimple();
+  const auto *call = dyn_cast<CallBase>(use.getUser());
+  return call && call->isArgOperand(&use) && call->onlyReadsMemory(use.getOperandNo()) &&
+         call->doesNotCapture(use.getOperandNo());
+}
+
 /// Every use of an object's address, through offsets, casts and choices.
 struct Accesses {
   SmallVector<Instruction *> writes;
@@ -99,18 +106,14 @@ struct Accesses {
     for (std::size_t i = 0; i < addresses.size(); ++i)
       for (Use &use : addresses[i]->uses()) {
         auto *const user = cast<Instruction>(use.getUser());
-        const auto *call = dyn_cast<CallBase>(user);
         if (isa<GetElementPtrInst, PHINode, SelectInst>(user))
           addresses.insert(user);
         else if (user->isLifetimeStartOrEnd())
           markers.push_back(user);
-        else if (isa<LoadInst>(user) && cast<LoadInst>(user)->isSimple())
+        else if (isPlainRead(use))
           reads.push_back(&use);
         else if (isa<StoreInst>(user) ? use.getOperandNo() == 1 : isa<MemIntrinsic>(user) && use.getOperandNo() == 0)
           writes.push_back(user);
-        else if (call && call->isArgOperand(&use) && call->onlyReadsMemory(use.getOperandNo()) &&
-                 call->doesNotCapture(use.getOperandNo()))
-          reads.push_back(&use);
         else
           escapes = true;
       }

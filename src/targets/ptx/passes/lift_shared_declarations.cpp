@@ -39,7 +39,7 @@ void liftSharedDeclarations(Module &module) {
       const auto *assembly = call ? dyn_cast<InlineAsm>(call->getCalledOperand()) : nullptr;
       Type *const type = instruction.getType();
       if (!assembly || !call->arg_empty() ||
-          !(type->isIntegerTy(64) || type == PointerType::get(module.getContext(), 0)) ||
+          (!type->isIntegerTy(64) && type != PointerType::get(module.getContext(), 0)) ||
           !assembly->getAsmString().contains(".shared"))
         continue;
       GlobalVariable *const variable = declaredVariable(module, assembly->getAsmString());
