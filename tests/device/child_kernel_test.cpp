@@ -13,8 +13,8 @@ const LibrarySource children("children",
 );
 
 TEST_P(LibraryTest, LaunchesChildrenWithTheirArguments) {
-  std::vector<int> expected;
-  for (int index = 0; index < 3 * 64; ++index) expected.push_back((index % 64 ^ 31) * (index / 64 + 1) + 1000);
+  std::vector<int> expected(3 * 64);
+  for (int index = 0; index < 3 * 64; ++index) expected[index] = (index % 64 ^ 31) * (index / 64 + 1) + 1000;
   for (const int level : {0, 2}) {
     const Buffer values = zeros<int>(expected.size()), status = Buffer::from(device, std::vector(3, -1));
     load(children, "rows", level)({.block = 3}, values, 32, status);
