@@ -1,9 +1,9 @@
 #include "frontend/files.h"
 
 #include "artifact/digest.h"
+#include "frontend/header_patches.h"
 #include "frontend/source_limits.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
@@ -48,14 +48,6 @@ std::string normalized(StringRef path) {
   SmallString<128> result = path;
   sys::path::remove_dots(result, /*remove_dot_dot=*/true);
   return std::string(result);
-}
-
-/// Under NVRTC 12.3 and later, these headers leave their functions' bodies to a library that only NVRTC has.
-std::unique_ptr<MemoryBuffer> keepFunctionBodies(StringRef path, std::unique_ptr<MemoryBuffer> bytes) {
-  if (!is_contained({"cuda_fp16.h", "cuda_bf16.h"}, sys::path::filename(path))) return bytes;
-  SmallVector<StringRef> parts;
-  bytes->getBuffer().split(parts, "defined(__CUDACC_RTC__) && ((__CUDACC_VER_MAJOR__ > 12)");
-  return MemoryBuffer::getMemBufferCopy(join(parts, "defined(__GK_NEVER_SET) && ((__CUDACC_VER_MAJOR__ > 12)"), path);
 }
 
 vfs::Status madeUpStatus(StringRef path, sys::fs::file_type type, std::size_t size) {
@@ -144,7 +136,7 @@ ErrorOr<std::unique_ptr<vfs::File>> Files::openFileForRead(const Twine &name) {
   auto bytes = MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/true, /*IsVolatile=*/true);
   if (!bytes) return bytes.getError();
   dependencies.push_back({path, isSystem ? stamp : artifact::digest((*bytes)->getBuffer())});
-  bytes = keepFunctionBodies(path, std::move(*bytes));
+  bytes = patchHeader(path, std::move(*bytes));
   return std::make_unique<Opened>(vfs::Status::copyWithNewSize(*state, (*bytes)->getBufferSize()), std::move(*bytes));
 }
 

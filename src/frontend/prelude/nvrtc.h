@@ -20,11 +20,12 @@
 #undef linux
 #undef unix
 
-// NVRTC has none of these warnings, and its clients show whatever a log holds.
+// NVRTC lacks these warnings, or libcu++ turns them off by their numbers; and clients show whatever a log holds.
 #pragma clang diagnostic ignored "-Wc++20-extensions"
 #pragma clang diagnostic ignored "-Wc++23-extensions"
 #pragma clang diagnostic ignored "-Wc++26-extensions"
 #pragma clang diagnostic ignored "-Wdeprecated-attributes"
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
 
 // By their paths, since a program may bring headers of these names.
 #include "/gridkiln/nvrtc_target.h"
@@ -35,6 +36,11 @@
 #ifdef __NV_BUILTIN_MOVE_FORWARD
 #include "/gridkiln/std/move.h"
 #endif
+
+#undef NULL
+#define NULL 0
+// Programs that find none define one that is no constant to Clang.
+#define offsetof(type, member) __builtin_offsetof(type, member)
 
 typedef __builtin_va_list va_list;
 #define va_start(list, last) __builtin_va_start(list, last)
@@ -51,6 +57,9 @@ typedef __builtin_va_list va_list;
 #include <library_types.h>
 #include <surface_types.h>
 #include <texture_types.h>
+#if defined(__CUDACC_RDC__) || defined(__CUDACC_EWP__)
+#include <cuda_device_runtime_api.h>
+#endif
 #else
 #include "/gridkiln/runtime/cuda_runtime.h"
 #endif

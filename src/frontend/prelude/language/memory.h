@@ -12,6 +12,11 @@ __GK_SPACE(Global, global, global, 1)
 __GK_SPACE(Shared, shared, shared, 3)
 __GK_SPACE(Constant, constant, const, 4)
 __GK_SPACE(Local, local, local, 5)
+__GK_INLINE unsigned __isGridConstant(const void *address) {
+  unsigned result;
+  __asm__("{ .reg .pred p; isspacep.param p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(result) : "l"(address));
+  return result;
+}
 __GK_INLINE unsigned __isCtaShared(const void *address) { return __isShared(address); }
 __GK_INLINE unsigned __isClusterShared(const void *address) { return __nvvm_isspacep_shared_cluster(address); }
 
