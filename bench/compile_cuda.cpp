@@ -64,8 +64,9 @@ double raceNvrtc(Report &report, const Nvrtc &nvrtc, const std::string &row, Job
   int round = 0;
   const auto renew = [&] { job.source.bytes = source + "constexpr int round_" + std::to_string(++round) + " = 0;\n"; };
   std::string ours, theirs;
-  const auto times = race(report.quick ? 3 : 21, {[&] { renew(), ours = compile(job).code; },
-                                                  [&] { renew(), theirs = nvrtc.compile(job, flags); }});
+  const int rounds = report.quick ? 3 : job.options.format == Format::Object ? 5 : 21;
+  const auto times =
+      race(rounds, {[&] { renew(), ours = compile(job).code; }, [&] { renew(), theirs = nvrtc.compile(job, flags); }});
   for (const std::string &code : {ours, theirs})
     if (job.options.format == Format::Assembly)
       checkAssembles(code, job.target);

@@ -1,9 +1,14 @@
 // The device library: functions that a kernel in any language can call by these C names, on every device.
 // The compiler links those that a job uses. See docs/device-library.md.
-#pragma once
 
+// The CUDA prelude has a copy of this file, which `#pragma once` would not know, and keeps these names from the source.
+#ifndef GRIDKILN_IN_PRELUDE
 #include <stddef.h>
 #include <stdint.h>
+#endif
+
+#ifndef GRIDKILN_DEVICE_API_H
+#define GRIDKILN_DEVICE_API_H
 
 // NOLINTBEGIN(readability-identifier-naming, modernize-use-using, bugprone-macro-parentheses)
 
@@ -47,7 +52,7 @@ GRIDKILN_DEVICE uint32_t gridkiln_block_index_in_cluster(uint32_t axis);
 // Barriers. Each also makes the writes before it visible to the threads that it waits for.
 // A mask has a bit for each lane that takes part; bits past the warp's size are ignored.
 
-#define GRIDKILN_ALL_LANES (~(uint64_t)0)
+#define GRIDKILN_ALL_LANES 0xffffffffffffffffULL
 
 GRIDKILN_COLLECTIVE void gridkiln_sync_warp(uint64_t mask);
 GRIDKILN_COLLECTIVE void gridkiln_sync_block(void);
@@ -159,3 +164,5 @@ GRIDKILN_DEVICE int32_t gridkiln_launch(const void *kernel, const void *argument
 #endif
 
 // NOLINTEND(readability-identifier-naming, modernize-use-using, bugprone-macro-parentheses)
+
+#endif

@@ -18,8 +18,9 @@ file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${prelude} ${prelude}/[a-z]*)
 foreach(name ${names})
   embed(${name} ${prelude}/${name})
 endforeach()
+set(device_api ${PROJECT_SOURCE_DIR}/include/gridkiln/device_api.h)
+embed(include/gridkiln/device_api.h ${device_api})
 set(prelude_files ${embedded_files})
-embed(include/gridkiln/device_api.h ${PROJECT_SOURCE_DIR}/include/gridkiln/device_api.h)
 
 file(GLOB names RELATIVE ${GRIDKILN_CLANG_HEADERS} ${GRIDKILN_CLANG_HEADERS}/std*.h ${GRIDKILN_CLANG_HEADERS}/__std*.h
   ${GRIDKILN_CLANG_HEADERS}/__float_*.h)
@@ -29,7 +30,8 @@ endforeach()
 
 file(CONFIGURE OUTPUT overlay.yaml CONTENT [[
 {"version": 0, "use-external-names": false,
- "roots": [{"type": "directory-remap", "name": "/gridkiln", "external-contents": "@prelude@"}]}
+ "roots": [{"type": "file", "name": "/gridkiln/include/gridkiln/device_api.h", "external-contents": "@device_api@"},
+           {"type": "directory-remap", "name": "/gridkiln", "external-contents": "@prelude@"}]}
 ]] @ONLY)
 file(STRINGS prelude/flags.txt flags)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS prelude/flags.txt)
@@ -80,6 +82,8 @@ target_precompile_headers(gridkiln-no-frontend-objects REUSE_FROM gridkiln-compi
 add_library(gridkiln-frontend INTERFACE)
 target_link_libraries(gridkiln-frontend INTERFACE
   $<TARGET_OBJECTS:gridkiln-frontend-objects> $<TARGET_OBJECTS:gridkiln-clang-objects> ${GRIDKILN_CLANG_LIBRARIES})
-# See clang/shared_variables.cpp.
-target_link_options(gridkiln-frontend INTERFACE LINKER:--wrap=_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE)
+# See clang/accept_as_nvcc.cpp.
+target_link_options(gridkiln-frontend INTERFACE
+  LINKER:--wrap=_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE
+  LINKER:--wrap=_ZN5clang4Sema15ActOnGCCAsmStmtENS_14SourceLocationEbbjjPPNS_14IdentifierInfoEN4llvm15MutableArrayRefIPNS_4ExprEEES9_S8_S9_jS1_)
 add_dependencies(gridkiln-frontend gridkiln-frontend-objects gridkiln-clang-objects)

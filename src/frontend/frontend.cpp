@@ -16,6 +16,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Support/Regex.h>
 
 using namespace llvm;
 
@@ -42,6 +43,13 @@ std::size_t errorCount(const Outcome &outcome) {
   return count_if(outcome.diagnostics, [](const Diagnostic &finding) { return finding.severity == Severity::Error; });
 }
 
+bool mentions(const Outcome &outcome, StringRef pattern) {
+  const Regex regex(pattern);
+  return any_of(outcome.diagnostics, [&](const Diagnostic &finding) {
+    return finding.severity == Severity::Error && regex.match(finding.message);
+  });
+}
+
 class Reader {
 public:
   Reader(compiler::Compilation &compilation, const Source &source, const Request &request)
@@ -51,7 +59,10 @@ public:
   Generated read() const {
     Generated freestanding = read(/*hosted=*/false);
     if (freestanding.outcome.status == Status::Done) return freestanding;
-    Generated hosted = read(/*hosted=*/true);
+    Generated hosted =
+        read(/*hosted=*/true,
+             !options.asNvrtc && mentions(freestanding.outcome,
+                                          "(unknown type name|undeclared identifier) '(__[a-z0-9_]*)?(half|bfloat16)"));
     // A source that is wrong either way is told the fewer errors: the others come from headers that it did not want.
     const bool isHosted = freestanding.outcome.status == Status::NeedsHost ||
                           errorCount(hosted.outcome) < errorCount(freestanding.outcome);
@@ -59,8 +70,9 @@ public:
   }
 
 private:
-  Generated read(bool hosted) const {
-    const Setting setting = makeSetting(options, compilation.target->cudaArchitecture(), hosted);
+  Generated read(bool hosted, bool narrowFloats = false) const {
+    Setting setting = makeSetting(options, compilation.target->cudaArchitecture(), hosted);
+    setting.narrowFloats = narrowFloats;
     const HeaderCache cache(setting, source, leading, compilation.job.cache && artifact::isCacheEnabled());
     HeaderCache::Entry entry = hosted || leading.bytes != 0 ? cache.find() : nullptr;
     if (!entry && !hosted) {
@@ -90,6 +102,12 @@ private:
     input.name = source.name.empty() ? "<source>" : source.name;
     input.text = source.bytes;
     Generated result = generate(setting, input, request);
+    // Clang lets only relocatable code launch kernels from the device.
+    if (result.outcome.status == Status::Failed && mentions(result.outcome, "-fgpu-rdc")) {
+      Request relocatable = request;
+      relocatable.isRelocatable = true;
+      result = generate(setting, input, relocatable);
+    }
     append_range(*compilation.dependencies, result.outcome.dependencies);
     if (result.outcome.status != Status::Failed || request.nameExpressions.empty()) return result;
     // The expressions follow the source, and would be blamed for a bracket that it leaves open.

@@ -94,8 +94,8 @@ std::string HeaderCache::key(bool withDefines) const {
   std::string inputs;
   const auto add = [&](const auto &...values) { (artifact::encodeChunk(inputs, values), ...); };
   add(signature, compiler::buildId(), fileName, leading.text, setting.architecture, setting.hosted, setting.userFolders,
-      setting.systemFolders, options.standard, options.defaultDevice, options.fuseMultiplyAdd, options.asNvrtc,
-      withDefines);
+      setting.systemFolders, setting.narrowFloats, options.standard, options.defaultDevice, options.fuseMultiplyAdd,
+      options.asNvrtc, withDefines);
   if (withDefines) add(options.defines);
   for (const Source &header : options.headers) add(header.name, header.bytes);
   return artifact::digest(inputs);

@@ -93,7 +93,7 @@ std::string openingDirectives(const Setting &setting) {
          embedded(asNvrtc          ? "nvrtc.h"
                   : setting.hosted ? "hosted.h"
                                    : "std/assert.h") +
-         "\"\n";
+         "\"\n" + (setting.narrowFloats ? "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n" : "");
 }
 
 std::string headerEnvironment(const CudaOptions &options) {

@@ -1,3 +1,4 @@
+#include "artifact/digest.h"
 #include "frontend/clang/session.h"
 
 #include <clang/AST/Attr.h>
@@ -177,6 +178,8 @@ Generated generate(const Setting &setting, const Input &source, const Request &r
   Generated result;
   Session session(setting, input, TU_Complete, request.debugInfo);
   session.clang.getLangOpts().GPURelocatableDeviceCode = request.isRelocatable;
+  // Relocatable code has this in the names of static symbols; without it, Clang would take the file's inode.
+  session.clang.getLangOpts().CUID = artifact::digest(source.text);
   session.parse(
       std::make_unique<Generator>(CreateLLVMCodeGen(session.clang, input.name, request.context), request, result),
       result.outcome);

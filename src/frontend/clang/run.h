@@ -17,6 +17,8 @@ struct Setting {
   bool hosted = false;
   std::vector<std::string> userFolders = {};
   std::vector<std::string> systemFolders = {};
+  /// Includes the headers of half and bfloat16, for a source that uses them without doing so.
+  bool narrowFloats = false;
 };
 
 struct Input {

@@ -21,6 +21,10 @@
 #include <cuda_runtime.h>
 #pragma pop_macro("__CUDACC_EXTENDED_LAMBDA__")
 
+#ifndef __GK_RUNTIME
+#include "child_launch.h"
+#endif
+
 #undef __CUDACC_VER_MAJOR__
 #undef __CUDACC_VER_MINOR__
 #define __CUDACC_VER_MAJOR__ (CUDART_VERSION / 1000)

@@ -15,6 +15,7 @@
 #include "language/atomics.h"
 #include "language/threads.h"
 #include "language/textures.h"
+#include "language/device_library.h"
 
 // The toolkit's versions of these headers declare the same names for nvcc; their guards keep them out.
 #define __HOST_DEFINES_H__

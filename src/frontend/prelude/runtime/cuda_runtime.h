@@ -1,5 +1,5 @@
-// The common part of the runtime API, so that host code can be read without the toolkit's headers. None of it is ever
-// compiled.
+// The common part of the runtime API, so that host code can be read without the toolkit's headers. Only the last few
+// functions are ever compiled.
 #ifndef __GK_RUNTIME
 #define __GK_RUNTIME
 
@@ -117,5 +117,16 @@ template <class _Kernel>
 cudaError_t cudaLaunchCooperativeKernel(_Kernel *, dim3, dim3, void **, size_t = 0, cudaStream_t = 0);
 template <class _Kernel> cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *, _Kernel, int, size_t);
 template <class _Kernel> cudaError_t cudaOccupancyMaxPotentialBlockSize(int *, int *, _Kernel, size_t = 0, int = 0);
+
+#define cudaStreamTailLaunch cudaStream_t(3)
+#define cudaStreamFireAndForget cudaStream_t(4)
+#include "../child_launch.h"
+__GK_INLINE void *cudaGetParameterBuffer(size_t __alignment, size_t __bytes) {
+  return __cudaCDP2GetParameterBuffer(__alignment, __bytes);
+}
+__GK_INLINE cudaError_t cudaLaunchDevice(void *__kernel, void *__arguments, dim3 __grid, dim3 __block,
+                                         unsigned __sharedBytes, cudaStream_t __stream) {
+  return __cudaCDP2LaunchDevice(__kernel, __arguments, __grid, __block, __sharedBytes, __stream);
+}
 
 #endif
