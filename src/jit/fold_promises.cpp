@@ -7,8 +7,8 @@
 #include "jit/fold_promises.h"
 
 #include "compiler/kernels.h"
+#include "compiler/passes/accesses.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
@@ -112,35 +112,12 @@ private:
 
 bool isInMemory(const llvm::Argument &argument) { return argument.hasByValAttr() || argument.hasByRefAttr(); }
 
-/// The uses of a struct in memory, through offsets, casts and choices.
-struct Accesses {
-  SmallVector<LoadInst *> loads;
-  SmallVector<MemTransferInst *> copiesOut;
-  SmallVector<Instruction *> writes; ///< Stores and memory intrinsics.
-  bool escapes = false;
-
-  explicit Accesses(Value &object) {
-    SmallSetVector<Value *, 16> addresses;
-    addresses.insert(&object);
-    for (std::size_t i = 0; i < addresses.size(); ++i)
-      for (Use &use : addresses[i]->uses()) {
-        auto *const user = cast<Instruction>(use.getUser());
-        const unsigned operand = use.getOperandNo();
-        const auto *call = dyn_cast<CallBase>(user);
-        if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user))
-          addresses.insert(user);
-        else if (auto *load = dyn_cast<LoadInst>(user))
-          loads.push_back(load);
-        else if (isa<StoreInst>(user) ? operand == 1 : isa<MemIntrinsic>(user) && operand == 0)
-          writes.push_back(user);
-        else if (auto *copy = dyn_cast<MemTransferInst>(user))
-          copiesOut.push_back(copy);
-        else if (!user->isLifetimeStartOrEnd())
-          escapes |=
-              !call || !call->isArgOperand(&use) || !call->onlyReadsMemory(operand) || !call->doesNotCapture(operand);
-      }
-  }
-};
+template <class Reader> SmallVector<Reader *> readersOf(const compiler::Accesses &accesses) {
+  SmallVector<Reader *> readers;
+  for (const Use *use : accesses.reads)
+    if (auto *reader = dyn_cast<Reader>(use->getUser())) readers.push_back(reader);
+  return readers;
+}
 
 std::optional<std::int64_t> offsetIn(const Value &object, const Value *address, const DataLayout &layout) {
   std::int64_t offset = 0;
@@ -169,10 +146,10 @@ void foldCopy(MemTransferInst &copy, const llvm::Argument &parameter, const Know
   auto *const slot = dyn_cast<AllocaInst>(GetPointerBaseWithConstantOffset(copy.getRawDest(), to, layout));
   const std::optional<std::int64_t> from = offsetIn(parameter, copy.getRawSource(), layout);
   if (!slot || !from) return;
-  const Accesses accesses(*slot);
+  const compiler::Accesses accesses(*slot, /*throughCasts=*/true);
   if (accesses.escapes) return;
   // Bytes that nothing else writes hold the parameter's, or nothing yet.
-  for (LoadInst *load : accesses.loads)
+  for (LoadInst *load : readersOf<LoadInst>(accesses))
     if (const std::optional<std::int64_t> begin = offsetIn(*slot, load->getPointerOperand(), layout)) {
       const std::int64_t end = *begin + layout.getTypeStoreSize(load->getType()).getKnownMinValue();
       if (all_of(accesses.writes,
@@ -212,7 +189,7 @@ void foldValue(llvm::Argument &parameter, const KnownBytes &bytes) {
 }
 
 void foldMemory(llvm::Argument &parameter, const KnownBytes &bytes, bool justInlined) {
-  const Accesses accesses(parameter);
+  const compiler::Accesses accesses(parameter, /*throughCasts=*/true);
   const bool isConstant =
       parameter.onlyReadsMemory() || parameter.hasByRefAttr() || parameter.hasAttribute("nvvm.grid_constant");
   if (!accesses.writes.empty() || (accesses.escapes && !isConstant)) {
@@ -222,10 +199,10 @@ void foldMemory(llvm::Argument &parameter, const KnownBytes &bytes, bool justInl
     builder.SetInsertPointPastAllocas(parameter.getParent());
     return bytes.store(builder, parameter, parameter.getParamByValType(), 0);
   }
-  for (LoadInst *load : accesses.loads)
+  for (LoadInst *load : readersOf<LoadInst>(accesses))
     if (const auto offset = offsetIn(parameter, load->getPointerOperand(), load->getDataLayout()))
       foldLoad(*load, bytes, *offset);
-  for (MemTransferInst *copy : accesses.copiesOut) foldCopy(*copy, parameter, bytes);
+  for (MemTransferInst *copy : readersOf<MemTransferInst>(accesses)) foldCopy(*copy, parameter, bytes);
 }
 
 } // namespace

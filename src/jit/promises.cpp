@@ -92,12 +92,12 @@ Promises KeyFormat::promises(llvm::StringRef key) const {
   Promises result{std::string(bufferBytes, 0), std::string(bufferBytes, 0)};
   for (const Piece &piece : values) {
     result.known.replace(piece.offsetInBuffer, piece.size, piece.size, '\xff');
-    result.values.replace(piece.offsetInBuffer, piece.size, key.data(), piece.size);
+    result.values.replace(piece.offsetInBuffer, piece.size, key.take_front(piece.size));
     key = key.drop_front(piece.size);
   }
   for (const auto [piece, isAligned] : llvm::zip(pointers, key))
     if (isAligned) result.known[piece.offsetInBuffer] = alignmentBits;
-  if (withBlock) std::memcpy(&result.block.emplace(), key.data() + pointers.size(), sizeof(Dim3));
+  if (withBlock) std::memcpy(&result.block.emplace(), key.begin() + pointers.size(), sizeof(Dim3));
   return result;
 }
 

@@ -60,6 +60,11 @@ TEST(Kernels, AssembleForSm90) {
 
 void KernelTest::SetUp() {
   if (GetParam().second == Build::AfterPtx && !missingToolkit().empty()) GTEST_SKIP() << missingToolkit();
+  if (GetParam().second != Build::Specialized || !missingToolkit().empty()) return;
+  assembler.emplace([](const CompileEvent &event) {
+    const bool isVariant = event.job.options.bounds.exactBlock[0] != 0;
+    if (isVariant) EXPECT_TRUE(event.reflection.code("obj", "sm_90").starts_with("\177ELF"));
+  });
 }
 
 const Program &KernelTest::program(const std::string &file) {

@@ -13,6 +13,12 @@ std::string ptxFor(const Launcher &kernel, const LaunchConfig &config, const Val
   return kernel.reflect(config, values...).code("asm", "sm_90");
 }
 
+/// Runs the IR that the PTX pipeline makes of this launch's variant.
+template <class... Values> void launchAfterPtx(const Device &device, const Launcher &kernel, const Values &...values) {
+  const Source ir = {"variant.ll", kernel.reflect({}, values...).code("llvm", "sm_75")};
+  Program(device, {.source = ir, .options = {.optimizationLevel = 0}}).kernel()({}, values...);
+}
+
 constexpr std::string_view divide = R"(
   __device__ __noinline__ unsigned width() { return blockDim.x; }
   __global__ void __launch_bounds__(64) divide(unsigned *out, unsigned by) {
@@ -110,6 +116,9 @@ TEST_P(ProgramTest, FoldsTheNumbersInAStruct) {
       for (const Launcher &kernel : {whole, taps}) {
         kernel({}, out, filter);
         EXPECT_THAT(out.read<double>(), ElementsAre(std::array{24, 34, 33}[round]));
+        out.write(std::array{0.0});
+        launchAfterPtx(device, kernel, out, filter);
+        EXPECT_THAT(out.read<double>(), ElementsAre(std::array{24, 34, 33}[round]));
       }
     }
     EXPECT_EQ(whole.variantCount(), 2);
@@ -144,6 +153,9 @@ TEST_P(ProgramTest, FoldsAnyBytesHoweverAStructIsPassed) {
         for (std::size_t i = 0; i < bytes.size(); ++i)
           if (round != 1 || i < offset || i >= offset + size) bytes[i] = random() % 40 + 40 * round;
         kernel({}, 'c', bytes, out);
+        EXPECT_THAT(out.read<std::uint8_t>(), testing::ElementsAreArray(bytes));
+        out.write(std::array<char, 32>{});
+        launchAfterPtx(device, kernel, 'c', bytes, out);
         EXPECT_THAT(out.read<std::uint8_t>(), testing::ElementsAreArray(bytes));
       }
       EXPECT_EQ(kernel.variantCount(), 2);

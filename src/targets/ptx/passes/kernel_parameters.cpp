@@ -2,8 +2,8 @@
 
 #include "compiler/address_spaces.h"
 #include "compiler/kernels.h"
+#include "compiler/passes/accesses.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -86,39 +86,7 @@ void rewriteSignature(Function &kernel) {
   kernel.eraseFromParent();
 }
 
-bool isPlainRead(const Use &use) {
-  if (const auto *load = dyn_cast<LoadInst>(use.getUser())) return load->isSimple();
-  const auto *call = dyn_cast<CallBase>(use.getUser());
-  return call && call->isArgOperand(&use) && call->onlyReadsMemory(use.getOperandNo()) &&
-         call->doesNotCapture(use.getOperandNo());
-}
-
-/// Every use of an object's address, through offsets, casts and choices.
-struct Accesses {
-  SmallVector<Instruction *> writes;
-  SmallVector<Instruction *> markers;
-  SmallVector<Use *> reads;
-  bool escapes = false;
-
-  explicit Accesses(Value &object) {
-    SmallSetVector<Value *, 16> addresses;
-    addresses.insert(&object);
-    for (std::size_t i = 0; i < addresses.size(); ++i)
-      for (Use &use : addresses[i]->uses()) {
-        auto *const user = cast<Instruction>(use.getUser());
-        if (isa<GetElementPtrInst, PHINode, SelectInst>(user))
-          addresses.insert(user);
-        else if (user->isLifetimeStartOrEnd())
-          markers.push_back(user);
-        else if (isPlainRead(use))
-          reads.push_back(&use);
-        else if (isa<StoreInst>(user) ? use.getOperandNo() == 1 : isa<MemIntrinsic>(user) && use.getOperandNo() == 0)
-          writes.push_back(user);
-        else
-          escapes = true;
-      }
-  }
-};
+using compiler::Accesses;
 
 /// The address that `write` copies from, and the one that it copies to; null if it is no plain copy.
 std::pair<Value *, Value *> copiedBy(Instruction &write) {
