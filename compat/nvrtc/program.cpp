@@ -98,10 +98,8 @@ private:
     for (const auto &[expression, name] : program.loweredNames) job.cuda.nameExpressions.push_back(expression);
     if (request.onlyChecksSyntax) job.options.format = Format::SourceIr;
     if (request.traceFile) job.hooks.trace = [&](std::string_view json) { trace = json; };
-    if (program.isCancelled) {
-      job.hooks.afterStage = [&](std::string_view, const auto &) { checkCancelled(); };
-      job.cacheKey = "flow callback";
-    }
+    // Such a job gets no cache key: threads with one key share one compile, and would share its cancellation.
+    if (program.isCancelled) job.hooks.afterStage = [&](std::string_view, const auto &) { checkCancelled(); };
 
     Artifact artifact = gridkiln::compile(job);
     report(artifact.warnings);

@@ -58,7 +58,9 @@ typedef __builtin_va_list va_list;
 #include <surface_types.h>
 #include <texture_types.h>
 #if defined(__CUDACC_RDC__) || defined(__CUDACC_EWP__)
+#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
 #include <cuda_device_runtime_api.h>
+#undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
 #endif
 #else
 #include "/gridkiln/runtime/cuda_runtime.h"

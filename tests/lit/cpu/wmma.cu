@@ -55,3 +55,16 @@ __global__ void products(int *agreeing) {
   check<8, 8, 32, bits::u4, unsigned, int, 4>(agreeing++);
   check<8, 8, 128, bits::b1, unsigned, int, 1>(agreeing++);
 }
+
+/// `x` has 8 rows of 4, and `d` becomes 1 plus the product of it and its transpose.
+__global__ void written(const double *x, double *d) {
+  asm volatile("{ .reg .f64 a, b, d<2>;"
+               "wmma.load.a.sync.aligned.row.m8n8k4.f64 {a}, [%0];"
+               "wmma.load.b.sync.aligned.col.m8n8k4.f64 {b}, [%0], 4;"
+               "mov.f64 d0, 1.0; mov.f64 d1, 1.0;"
+               "wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64 {d0, d1}, {a}, {b}, {d0, d1};"
+               "wmma.store.d.sync.aligned.row.m8n8k4.f64 [%1], {d0, d1}; }"
+               :
+               : "l"(x), "l"(d)
+               : "memory");
+}

@@ -303,7 +303,9 @@ class Programs(unittest.TestCase):
         source = (
             "__global__ void child(void **) {} __global__ void k(void **p) { cudaMalloc(p, 4); child<<<1, 1>>>(p); }"
         )
-        self.assertRegex(ptx(source, "-dc"), r"\.extern \.func .*Malloc(.|\n)*call.*\s*\w*LaunchDevice")
+        result = build(source, "-dc")
+        self.assertEqual(result.log, "")
+        self.assertRegex(result.ptx, r"\.extern \.func .*Malloc(.|\n)*call.*\s*\w*LaunchDevice")
 
     @needs_toolkit
     def test_cubins(self):
