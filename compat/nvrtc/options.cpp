@@ -136,8 +136,9 @@ private:
       Text tail = word;
       const bool isLong = consume(tail, "--");
       if (isLong ? !consume(tail, option.name) : !consume(tail, "-") || !consume(tail, option.shortName)) continue;
-      const bool isJoined = !tail.empty(), isLetter = !isLong && option.shortName.size() == 1;
-      if (isJoined && !consume(tail, "=") && !(isLetter && option.takes == Takes::Text)) continue;
+      const bool isJoined = !tail.empty();
+      const bool needsEqualsSign = isLong || option.shortName.size() > 1 || option.takes == Takes::Nothing;
+      if (isJoined && !consume(tail, "=") && needsEqualsSign) continue;
 
       if (option.takes == Takes::Nothing) {
         if (isJoined) refuse(option.name, "takes no value");
