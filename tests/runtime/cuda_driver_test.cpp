@@ -303,6 +303,12 @@ TEST_F(CudaDriver, ShowsWhyCodeWasRefused) {
   EXPECT_ERROR(Input, "line 1: missing .version", Module(device, {.target = "sm_90", .code = "nonsense"}));
   fake.failures["cuModuleLoadDataEx"] = CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
   EXPECT_ERROR(Input, "takes sm_90 and PTX up to 8.7", sample());
+  fake.failures["cuModuleLoadDataEx"] = CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND;
+  EXPECT_ERROR(Input, "refused the code", sample());
+  for (const CUresult result : {CUDA_ERROR_JIT_COMPILER_NOT_FOUND, CUDA_ERROR_JIT_COMPILATION_DISABLED}) {
+    fake.failures["cuModuleLoadDataEx"] = result;
+    EXPECT_ERROR(Input, "cannot assemble PTX", sample());
+  }
 }
 
 TEST_F(CudaDriver, PoolReusesWithoutTheDriver) {
@@ -397,8 +403,8 @@ TEST_F(CudaDriver, AnyFailingCallIsAnErrorThatNamesItAndLeaksNothing) {
 // A lost context stays lost, so this runs in a process of its own.
 TEST_F(CudaDriver, AHardwareFaultIsReportedOnceAndThenTheDeviceIsLost) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto faultThenLoss = [&] {
-    fake.failures["cuCtxSynchronize"] = CUDA_ERROR_ILLEGAL_ADDRESS;
+  const auto faultThenLoss = [&](CUresult fault) {
+    fake.failures["cuCtxSynchronize"] = fault;
     {
       const Buffer waitsWhenFreed(device, 8);
     }
@@ -406,7 +412,8 @@ TEST_F(CudaDriver, AHardwareFaultIsReportedOnceAndThenTheDeviceIsLost) {
            throwsError(ErrorKind::Device, "lost to an earlier fault", [&] { device.synchronize(); }) &&
            Device("cuda:2").poll();
   };
-  EXPECT_EXIT(std::_Exit(faultThenLoss() ? 0 : 1), testing::ExitedWithCode(0), "");
+  for (const CUresult fault : {CUDA_ERROR_ILLEGAL_ADDRESS, CUDA_ERROR_CONTAINED, CUDA_ERROR_TENSOR_MEMORY_LEAK})
+    EXPECT_EXIT(std::_Exit(faultThenLoss(fault) ? 0 : 1), testing::ExitedWithCode(0), "");
 }
 
 } // namespace

@@ -24,8 +24,12 @@ struct CUstream_st;
   X(errorInvalidImage, CUDA_ERROR_INVALID_IMAGE, 200)                                                                  \
   X(errorNoBinaryForGpu, CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                                                            \
   X(errorInvalidPtx, CUDA_ERROR_INVALID_PTX, 218)                                                                      \
+  X(errorNoPtxCompiler, CUDA_ERROR_JIT_COMPILER_NOT_FOUND, 221)                                                        \
   X(errorUnsupportedPtxVersion, CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)                                               \
+  X(errorPtxCompilerDisabled, CUDA_ERROR_JIT_COMPILATION_DISABLED, 223)                                                \
+  X(errorContained, CUDA_ERROR_CONTAINED, 226)                                                                         \
   X(errorInvalidSource, CUDA_ERROR_INVALID_SOURCE, 300)                                                                \
+  X(errorUnresolvedSymbol, CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND, 302)                                             \
   X(errorNotFound, CUDA_ERROR_NOT_FOUND, 500)                                                                          \
   X(errorNotReady, CUDA_ERROR_NOT_READY, 600)                                                                          \
   X(errorIllegalAddress, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                                              \
@@ -37,6 +41,7 @@ struct CUstream_st;
   X(errorInvalidAddressSpace, CUDA_ERROR_INVALID_ADDRESS_SPACE, 717)                                                   \
   X(errorInvalidPc, CUDA_ERROR_INVALID_PC, 718)                                                                        \
   X(errorLaunchFailed, CUDA_ERROR_LAUNCH_FAILED, 719)                                                                  \
+  X(errorTensorMemoryLeak, CUDA_ERROR_TENSOR_MEMORY_LEAK, 721)                                                         \
   X(deviceMaxThreadsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)                                            \
   X(deviceMaxBlockX, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2)                                                           \
   X(deviceMaxBlockY, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 3)                                                           \

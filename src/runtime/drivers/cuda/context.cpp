@@ -17,7 +17,8 @@ CUctx_st *Context::retain() {
 bool Context::noteFault(Result result) {
   constexpr std::array faults = {errorIllegalAddress,      errorLaunchTimeout,      errorAssert,
                                  errorHardwareStack,       errorIllegalInstruction, errorMisalignedAddress,
-                                 errorInvalidAddressSpace, errorInvalidPc,          errorLaunchFailed};
+                                 errorInvalidAddressSpace, errorInvalidPc,          errorLaunchFailed,
+                                 errorContained,           errorTensorMemoryLeak};
   if (std::ranges::find(faults, result) == faults.end()) return false;
   Result none = success;
   fault.compare_exchange_strong(none, result);

@@ -14,8 +14,13 @@ public:
     void *values[] = {log, reinterpret_cast<void *>(sizeof log - 1)};
     const Result result =
         context.attempt(context.api.moduleLoadDataEx, &handle, artifact.code.c_str(), 2, options, values);
+    if (result == errorNoPtxCompiler || result == errorPtxCompilerDisabled)
+      throw Error(ErrorKind::Input, device.id + " cannot assemble PTX: " + describe(context.api, result), {},
+                  "the driver needs libnvidia-ptxjitcompiler, with CUDA_DISABLE_PTX_JIT unset; "
+                  "or run a bundle for " +
+                      device.target + ", which holds a cubin");
     if (result == errorInvalidImage || result == errorInvalidPtx || result == errorNoBinaryForGpu ||
-        result == errorUnsupportedPtxVersion || result == errorInvalidSource)
+        result == errorUnsupportedPtxVersion || result == errorInvalidSource || result == errorUnresolvedSymbol)
       throw Error(ErrorKind::Input,
                   device.id + " refused the code for " + artifact.target + ": " + describe(context.api, result) +
                       (log[0] ? "\n" : "") + log,
