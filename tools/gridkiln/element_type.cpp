@@ -21,7 +21,12 @@ template <class T> bool parse(std::string_view text, char *bytes) {
     value = static_cast<T>(wide);
     if (std::isinf(static_cast<float>(value)) && !std::isinf(wide)) return false;
   } else if constexpr (std::is_floating_point_v<T>) {
-    if (!readAll(text, value)) return false;
+    if (!readAll(text, value)) {
+      // Too small a number is refused as too large a one is, but it should round to zero like any other.
+      long double wide = 0;
+      if (!readAll(text, wide) || std::abs(wide) > 1) return false;
+      value = static_cast<T>(wide);
+    }
   } else {
     // Hexadecimal gives the bits, so it can set the sign.
     std::make_unsigned_t<T> bits = 0;

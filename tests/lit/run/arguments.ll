@@ -8,6 +8,7 @@
 ; FLOATS: 0.1 16777216 1e-45 -0 -inf 0.30000000000000004 1e+308 nan
 ; RUN: %{echo} f16x3=0.1,65504,-2 f16x3=iota --print 0 --print 1 | paste -sd ' ' | FileCheck %s --match-full-lines --check-prefix=HALF
 ; HALF: 0.099975586 65504 -2 1 2 3
+; RUN: %{echo} f32x2=1e-50,-1e-50 f64x1=1e-400 --print 0 --print 1 | paste -sd ' ' | grep -x '0 -0 0'
 ; RUN: %{echo} u16x2 f64x3=1.5 --print 0 --print 1 | paste -sd ' ' | FileCheck %s --match-full-lines --check-prefix=FILLED
 ; FILLED: 0 0 1.5 1.5 1.5
 ; RUN: %{echo} i64=0 f32x0 --print 0 --print 1 | paste -sd ' ' | FileCheck %s --match-full-lines --check-prefix=NULL
@@ -24,6 +25,7 @@
 ; RUN: %{usage} u32=-1 | grep "not a value of type u32"
 ; RUN: %{usage} i32=1.5 | grep "not a value of type i32"
 ; RUN: %{usage} f16=1e6 | grep "not a value of type f16"
+; RUN: %{usage} f32=1e39 | grep "not a value of type f32"
 ; RUN: %{usage} f32x2=1, | grep "'' is not a value"
 ; RUN: %{usage} i64x3=1,2 | grep "it lists 2 values, not 3"
 ; RUN: %{usage} f32 | grep "a scalar needs a value"
