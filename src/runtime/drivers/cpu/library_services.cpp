@@ -1,16 +1,24 @@
 // The four functions that a CUDA driver gives to kernels: vprintf, malloc, free and __assertfail.
+#include "runtime/drivers/cpu/heap.h"
 #include "runtime/drivers/cpu/imports.h"
 #include "runtime/drivers/cpu/worker.h"
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <mutex>
-#include <unordered_map>
 
 namespace gridkiln::cpu {
 namespace {
+
+/// A width or precision of billions, as from a wrong argument for `*`, would take minutes and gigabytes.
+void limitWidths(std::string &conversion) {
+  constexpr std::string_view most = "999999";
+  for (std::size_t start = 0; (start = conversion.find_first_of("123456789", start)) != std::string::npos;) {
+    const std::size_t digits = std::min(conversion.find_first_not_of("0123456789", start), conversion.size()) - start;
+    if (digits > most.size()) conversion.replace(start, digits, most);
+    start += std::min(digits, most.size());
+  }
+}
 
 /// Formats as `printf` does, from arguments that lie in one buffer, each at its own alignment.
 class Formatter {
@@ -44,8 +52,7 @@ private:
   }
 
   template <typename T> void append(const std::string &conversion, T value) {
-    constexpr int longest = 1 << 20;
-    const int size = std::min(std::snprintf(nullptr, 0, conversion.c_str(), value), longest);
+    const int size = std::snprintf(nullptr, 0, conversion.c_str(), value);
     if (size <= 0) return;
     text.resize(text.size() + size);
     std::snprintf(&text[text.size() - size], size + 1, conversion.c_str(), value);
@@ -71,6 +78,7 @@ private:
         plain += std::to_string(number);
       }
     }
+    limitWidths(plain);
     if (isOneOf(kind, "aAeEfFgG"))
       append(plain + kind, next<double>());
     else if (isOneOf(kind, "sp"))
@@ -94,36 +102,16 @@ int print(Worker &worker, const char *format, const std::byte *arguments) {
   return formatter.argumentCount;
 }
 
-/// Shared by all images, as on a GPU. Its records lie apart from the blocks, so a wrong `free` is only a fault.
-struct Heap {
-  static constexpr std::size_t limit = std::size_t{1} << 30, alignment = 16;
-  std::mutex mutex;
-  std::unordered_map<void *, std::size_t> blocks;
-  std::size_t used = 0;
-};
-
+/// Shared by all images, as on a GPU.
 Heap &heap() {
   static auto *const instance = new Heap;
   return *instance;
 }
 
-void *allocate(Worker &, std::size_t wanted) {
-  const std::size_t size = roundUp(std::clamp<std::size_t>(wanted, 1, Heap::limit + 1), Heap::alignment);
-  const std::lock_guard lock(heap().mutex);
-  void *block = size <= Heap::limit - heap().used ? std::aligned_alloc(Heap::alignment, size) : nullptr;
-  if (block) {
-    heap().blocks.emplace(block, size);
-    heap().used += size;
-  }
-  return block;
-}
+void *allocate(Worker &, std::size_t bytes) { return heap().allocate(bytes); }
 
 void release(Worker &worker, void *block) {
-  if (!block) return;
-  if (const std::lock_guard lock(heap().mutex); const auto record = heap().blocks.extract(block)) {
-    heap().used -= record.mapped();
-    return std::free(block);
-  }
+  if (!block || heap().release(block)) return;
   worker.report({.cause = "it freed an address that malloc did not return, or freed one twice",
                  .code = static_cast<const std::byte *>(__builtin_return_address(0)) - 1});
   worker.leave();

@@ -41,6 +41,8 @@ public:
     require(table != sections.end() && table->sh_link < sections.size());
     symbols = read<Elf64_Sym>(table->sh_offset, table->sh_size);
     names = bytes(sections[table->sh_link].sh_offset, sections[table->sh_link].sh_size);
+    require(header.e_shstrndx < sections.size());
+    sectionNames = bytes(sections[header.e_shstrndx].sh_offset, sections[header.e_shstrndx].sh_size);
 
     placeSections();
     bindSymbols();
@@ -67,6 +69,13 @@ private:
 
   bool isLoaded(std::size_t index) const { return index < sections.size() && (sections[index].sh_flags & SHF_ALLOC); }
 
+  /// Constants that hold addresses are marked writable only to be relocated. The kernels' entries are among them, and
+  /// the runtime trusts those, so a kernel that overruns a variable must not reach them.
+  bool holdsVariables(const Elf64_Shdr &section) const {
+    require(section.sh_name < sectionNames.size());
+    return (section.sh_flags & SHF_WRITE) && !sectionNames.substr(section.sh_name).starts_with(".data.rel.ro");
+  }
+
   /// Leaves each section's offset in its `sh_addr`.
   void placeSections() {
     std::size_t end = symbols.size() * sizeof(JumpSlot);
@@ -74,7 +83,7 @@ private:
     for (const bool writable : {false, true}) {
       if (writable) readOnlyBytes = end = roundUp(end, pageBytes);
       for (Elf64_Shdr &section : sections) {
-        if (!(section.sh_flags & SHF_ALLOC) || writable != ((section.sh_flags & SHF_WRITE) != 0)) continue;
+        if (!(section.sh_flags & SHF_ALLOC) || writable != holdsVariables(section)) continue;
         require(section.sh_size < reach && section.sh_addralign < reach);
         alignment = std::max<std::size_t>(alignment, std::bit_ceil(section.sh_addralign));
         section.sh_addr = roundUp(end, std::bit_ceil(section.sh_addralign));
@@ -154,7 +163,7 @@ private:
   LoadedObject &loaded;
   std::vector<Elf64_Shdr> sections;
   std::vector<Elf64_Sym> symbols;
-  std::string_view names;
+  std::string_view names, sectionNames;
   std::byte *base = nullptr;
   std::size_t readOnlyBytes = 0;
 };
