@@ -33,7 +33,10 @@ protected:
   /// Whole numbers, so that their sums are exact.
   template <class T> std::vector<T> randoms(std::size_t count, int low, int high) {
     std::vector<T> values(count);
-    for (T &value : values) value = static_cast<T>(low + static_cast<std::int64_t>(random() % (high - low + 1)));
+    for (T &value : values) {
+      const int drawn = low + static_cast<int>(random() % (high - low + 1));
+      value = static_cast<T>(drawn);
+    }
     return values;
   }
   template <class Range> Buffer upload(const Range &values) const { return Buffer::from(device, values); }
