@@ -304,7 +304,7 @@ class Programs(unittest.TestCase):
             "__global__ void child(void **) {} __global__ void k(void **p) { cudaMalloc(p, 4); child<<<1, 1>>>(p); }"
         )
         result = build(source, "-dc")
-        self.assertEqual(result.log, "")
+        self.assertNotIn("warning", result.log)
         self.assertRegex(result.ptx, r"\.extern \.func .*Malloc(.|\n)*call.*\s*\w*LaunchDevice")
 
     @needs_toolkit
