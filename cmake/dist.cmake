@@ -6,7 +6,12 @@ set(data ${CMAKE_INSTALL_DATADIR}/gridkiln)
 add_executable(gridkiln-shared EXCLUDE_FROM_ALL $<TARGET_OBJECTS:gridkiln>)
 target_link_libraries(gridkiln-shared PRIVATE gridkiln::compiler)
 
-add_custom_target(dist-programs DEPENDS gridkiln gridkiln-shared gridkiln-llvm gridkiln-device-tests gridkiln-bench)
+add_custom_target(dist-programs DEPENDS gridkiln-shared gridkiln-device-tests gridkiln-bench)
+# Installing fails unless all that it takes from these folders is built.
+foreach(folder src tools compat)
+  get_directory_property(targets DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} BUILDSYSTEM_TARGETS)
+  add_dependencies(dist-programs ${targets})
+endforeach()
 install(TARGETS gridkiln-shared gridkiln-device-tests gridkiln-bench ${in_dist})
 install(PROGRAMS scripts/gpu-check TYPE BIN RENAME gridkiln-gpu-check ${in_dist})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/gridkiln/kernels tests/inputs/corpus tests/inputs/cases
