@@ -16,9 +16,28 @@ template <typename Integer> static Integer multiply(Integer a, Integer b, int &o
   return product;
 }
 
+/// Negative between -1 and 0, between -3 and -2, and so on.
+static int signOfGamma(double x) {
+  const double below = __builtin_floor(x);
+  const bool negative = x == 0 ? __builtin_signbit(x) : x < 0 && x != below && below != 2 * __builtin_floor(below / 2);
+  return negative ? -1 : 1;
+}
+
 extern "C" {
 
 void *malloc(Size size);
+double __nv_lgamma(double x);
+float __nv_lgammaf(float x);
+
+double lgamma_r(double x, int *sign) {
+  *sign = signOfGamma(x);
+  return __nv_lgamma(x);
+}
+
+float lgammaf_r(float x, int *sign) {
+  *sign = signOfGamma(x);
+  return __nv_lgammaf(x);
+}
 
 int memcmp(const void *left, const void *right, Size size) {
   const auto *a = static_cast<const Byte *>(left);

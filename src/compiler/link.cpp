@@ -7,6 +7,7 @@
 #include "compiler/load.h"
 #include "compiler/passes/child_kernels.h"
 #include "compiler/passes/inline_calls.h"
+#include "compiler/pinned_symbols.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Linker/IRMover.h>
@@ -97,12 +98,16 @@ void removeDeadSymbols(Module &module) {
 }
 
 void internalize(Module &module, Unit unit) {
+  const auto pinned = pinnedSymbols(module);
   // A device module is never unloaded in a way that could run destructors.
   for (const char *name : {"llvm.used", "llvm.compiler.used", "llvm.global_dtors", "llvm.global.annotations"})
     if (GlobalVariable *list = module.getNamedGlobal(name)) list->eraseFromParent();
   for (GlobalValue &symbol : module.global_values()) {
-    if (symbol.isDeclaration() || symbol.hasLocalLinkage()) continue;
-    if (!staysExternal(symbol, unit)) symbol.setLinkage(GlobalValue::InternalLinkage);
+    if (symbol.isDeclaration()) continue;
+    if (pinned.contains(&symbol))
+      symbol.setLinkage(GlobalValue::ExternalLinkage);
+    else if (!symbol.hasLocalLinkage() && !staysExternal(symbol, unit))
+      symbol.setLinkage(GlobalValue::InternalLinkage);
   }
   removeDeadSymbols(module);
 }

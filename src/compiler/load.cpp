@@ -4,6 +4,7 @@
 #include "compiler/fault_places.h"
 #include "compiler/parse.h"
 #include "compiler/passes/freeze_layout.h"
+#include "compiler/passes/upgrade_nvvm.h"
 
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/InstIterator.h>
@@ -87,6 +88,7 @@ std::unique_ptr<Module> readModule(Compilation &compilation, const Source &sourc
   if (module->getDataLayout().getPointerSize() != 8 || module->getDataLayout().isBigEndian())
     throw Error(ErrorKind::Input, "the module's data layout is not 64-bit and little-endian", {source.name},
                 "have the front end compile for nvptx64-nvidia-cuda");
+  relaxUpgradedAtomics(*module, source.bytes);
   // Only messages may depend on the folder that the file lies in.
   if (level != DebugInfo::None)
     addTextLocations(*module, compilation.locating ? StringRef(source.name) : sys::path::filename(source.name),
@@ -112,6 +114,7 @@ void adoptModule(Compilation &compilation, Module &module) {
     changeLayout(module, layout);
   module.setSourceFileName("");
 
+  defineNvvmOnlyIntrinsics(module);
   unifyCallingConventions(module);
   dropForeignFlags(module);
   for (Function &function : module) adoptFunction(function);

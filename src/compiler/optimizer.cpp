@@ -95,6 +95,26 @@ bool hasLoops(Function &function, FunctionAnalysisManager &analyses) {
   return function.size() > 1 && !analyses.getResult<LoopAnalysis>(function).empty();
 }
 
+/// The analysis of each loop's trip count looks at all the loops before it.
+bool hasFewLoops(Function &function, FunctionAnalysisManager &analyses) {
+  constexpr std::size_t most = 128;
+  return hasLoops(function, analyses) && analyses.getResult<LoopAnalysis>(function).getTopLevelLoops().size() <= most;
+}
+
+/// InstCombine weighs each comparison of a value against every earlier branch on that value.
+bool hasFewBranchesOnEachValue(Function &function, FunctionAnalysisManager &) {
+  constexpr unsigned most = 512;
+  DenseMap<const Value *, unsigned> branches;
+  for (const BasicBlock &block : function) {
+    const auto *branch = dyn_cast<BranchInst>(block.getTerminator());
+    const auto *test = branch && branch->isConditional() ? dyn_cast<CmpInst>(branch->getCondition()) : nullptr;
+    if (test &&
+        any_of(test->operand_values(), [&](const Value *v) { return !isa<Constant>(v) && ++branches[v] > most; }))
+      return false;
+  }
+  return true;
+}
+
 bool hasUnrollPragma(Function &function, FunctionAnalysisManager &analyses) {
   return any_of(analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder(),
                 [](const Loop *loop) { return hasUnrollTransformation(loop) == TM_ForcedByUser; });
@@ -144,7 +164,7 @@ public:
   }
 
   void early() {
-    onFunctions(1, InstCombinePass());
+    onFunctions(1, When(hasFewBranchesOnEachValue, InstCombinePass()));
     // Library calls stay calls until `vector`: one is easier to hoist or merge than its body, and quicker to optimize.
     linkLibraries({.keepLargeLibraryCalls = true});
     onFunctions(2, JumpThreadingPass());
@@ -163,7 +183,7 @@ public:
     reshape.addPass(IndVarSimplifyPass());
     reshape.addPass(LoopDeletionPass());
     onFunctions(1, When(hasLoops, createFunctionToLoopPassAdaptor(std::move(hoist), /*UseMemorySSA=*/true),
-                        createFunctionToLoopPassAdaptor(std::move(reshape)), SimplifyCFGPass()));
+                        When(hasFewLoops, createFunctionToLoopPassAdaptor(std::move(reshape))), SimplifyCFGPass()));
     extend(ExtensionPoint::Loop);
   }
 
@@ -181,20 +201,20 @@ public:
     LoopPassManager unroll;
     if (level >= 2) unroll.addPass(PlanFullUnrollPass(level));
     unroll.addPass(LoopFullUnrollPass(level, /*OnlyWhenForced=*/level < 2));
-    onFunctions(
-        1, When(hasLoops, IfChanged(createFunctionToLoopPassAdaptor(std::move(unroll)), When(has<AllocaInst>, sroa()),
-                                    EarlyCSEPass(/*UseMemorySSA=*/true), SimplifyCFGPass())));
+    onFunctions(1, When(hasFewLoops,
+                        IfChanged(createFunctionToLoopPassAdaptor(std::move(unroll)), When(has<AllocaInst>, sroa()),
+                                  EarlyCSEPass(/*UseMemorySSA=*/true), SimplifyCFGPass())));
     onFunctions(3, GVNPass(), DSEPass());
     onFunctions(1, LowerConstantIntrinsicsPass());
     inlineCalls({});
     onFunctions(2, When(hasUnrollPragma, LoopUnrollPass(LoopUnrollOptions(level, /*OnlyWhenForced=*/true))));
-    onFunctions(2, When(hasLoops, UnrollLoadLoopsPass()));
+    onFunctions(2, When(hasFewLoops, UnrollLoadLoopsPass()));
     onFunctions(2, When(has<AllocaInst>, sroa()));
     extend(ExtensionPoint::Vector);
   }
 
   void cleanup() {
-    onFunctions(1, InstCombinePass());
+    onFunctions(1, When(hasFewBranchesOnEachValue, InstCombinePass()));
     onFunctions(2, When(hasLoops, createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true)));
     onFunctions(2, DivRemPairsPass());
     onFunctions(1, SimplifyCFGPass());

@@ -62,9 +62,9 @@ public:
     copyLargeValues(module);
     checkValueSizes(compilation);
     if (compilation.diagnostics.hasErrors()) return;
-    // Nothing folds at level 0.
+    // Lower levels fold too little.
     if (module.getFunction(staticAssertName))
-      compilation.options.optimizationLevel = std::max(compilation.options.optimizationLevel, 1);
+      compilation.options.optimizationLevel = std::max(compilation.options.optimizationLevel, 2);
     linkDeviceLibrary(compilation);
     lowerPanics(compilation);
     promoteChildKernels(compilation);

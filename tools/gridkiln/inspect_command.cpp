@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "gridkiln/bundle.h"
 #include "job_options.h"
+#include "support/files.h"
 
 #include <nlohmann/json.hpp>
 
@@ -67,41 +68,53 @@ Json toJson(const Artifact &artifact) {
   return report;
 }
 
-void printJson(const Json &report) { std::puts(report.dump(2, ' ', false, Json::error_handler_t::replace).c_str()); }
+void printJson(FILE *out, const Json &report) {
+  std::fprintf(out, "%s\n", report.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
+}
 
-void printText(const Kernel &kernel, const std::string &target) {
-  std::printf("kernel %s for %s\n", kernel.name.c_str(), target.c_str());
-  if (kernel.symbol != kernel.name) std::printf("  symbol     %s\n", kernel.symbol.c_str());
+void printText(FILE *out, const Kernel &kernel, const std::string &target) {
+  std::fprintf(out, "kernel %s for %s\n", kernel.name.c_str(), target.c_str());
+  if (kernel.symbol != kernel.name) std::fprintf(out, "  symbol     %s\n", kernel.symbol.c_str());
   if (const auto &used = kernel.resources)
-    std::printf("  registers  %u\n  stack      %u bytes\n  spills     %u bytes stored, %u loaded\n", used->registers,
-                used->stackBytes, used->spillStoreBytes, used->spillLoadBytes);
-  std::printf("  shared     %ju bytes\n", std::uintmax_t(kernel.sharedBytes));
-  if (const auto [x, y, z] = kernel.bounds.exactBlock; x) std::printf("  block      exactly %u x %u x %u\n", x, y, z);
-  if (kernel.bounds.maxThreads) std::printf("  block      at most %u threads\n", kernel.bounds.maxThreads);
+    std::fprintf(out, "  registers  %u\n  stack      %u bytes\n  spills     %u bytes stored, %u loaded\n",
+                 used->registers, used->stackBytes, used->spillStoreBytes, used->spillLoadBytes);
+  std::fprintf(out, "  shared     %ju bytes\n", std::uintmax_t(kernel.sharedBytes));
+  if (const auto [x, y, z] = kernel.bounds.exactBlock; x)
+    std::fprintf(out, "  block      exactly %u x %u x %u\n", x, y, z);
+  if (kernel.bounds.maxThreads) std::fprintf(out, "  block      at most %u threads\n", kernel.bounds.maxThreads);
   if (kernel.takesState) std::puts("  state      a hidden parameter follows the others");
-  if (!kernel.parameters.empty()) std::puts("  parameter  offset  size  type");
+  if (!kernel.parameters.empty()) std::fputs("  parameter  offset  size  type\n", out);
   for (unsigned index = 0; const Parameter &parameter : kernel.parameters)
-    std::printf("  %9u  %6u  %4u  %s%s%s\n", index++, parameter.offset, parameter.size, parameter.type.c_str(),
-                parameter.name.empty() ? "" : "  ", parameter.name.c_str());
+    std::fprintf(out, "  %9u  %6u  %4u  %s%s%s\n", index++, parameter.offset, parameter.size, parameter.type.c_str(),
+                 parameter.name.empty() ? "" : "  ", parameter.name.c_str());
 }
 
-void printText(const Artifact &artifact) {
-  for (const Kernel &kernel : artifact.kernels) printText(kernel, artifact.target);
+void printText(FILE *out, const Artifact &artifact) {
+  for (const Kernel &kernel : artifact.kernels) printText(out, kernel, artifact.target);
   for (const Global &global : artifact.globals)
-    std::printf("global %s, %ju bytes\n", global.name.c_str(), std::uintmax_t(global.size));
+    std::fprintf(out, "global %s, %ju bytes\n", global.name.c_str(), std::uintmax_t(global.size));
 }
 
-void printBundle(const Bundle &bundle, bool asJson) {
+void printBundle(FILE *out, const Bundle &bundle, bool asJson) {
   constexpr const char *formats[] = {"llvm", "asm", "obj", "source"};
   Json variants = Json::array();
   for (const Artifact &variant : bundle.variants) {
     const char *const format = formats[int(variant.format)];
     variants.emplace_back(toJson(variant))["format"] = format;
     if (asJson) continue;
-    std::printf("variant %s %s, %zu bytes\n", variant.target.c_str(), format, variant.code.size());
-    printText(variant);
+    std::fprintf(out, "variant %s %s, %zu bytes\n", variant.target.c_str(), format, variant.code.size());
+    printText(out, variant);
   }
-  if (asJson) printJson({{"variants", variants}});
+  if (asJson) printJson(out, {{"variants", variants}});
+}
+
+void printReport(FILE *out, const Job &job, bool asJson) {
+  if (Bundle::isBundle(job.source.bytes))
+    return printBundle(out, Bundle::fromBytes(job.source.bytes, job.source.name), asJson);
+  const Artifact artifact = compileForInspection(job);
+  printWarnings(artifact);
+  if (asJson) return printJson(out, toJson(artifact));
+  printText(out, artifact);
 }
 
 } // namespace
@@ -110,6 +123,7 @@ void addInspectCommand(CLI::App &app) {
   struct Arguments {
     JobOptions job;
     bool json = false;
+    std::string output = "-";
   };
   const auto arguments = std::make_shared<Arguments>();
   CLI::App &command =
@@ -117,14 +131,20 @@ void addInspectCommand(CLI::App &app) {
   arguments->job.addTargetTo(command);
   arguments->job.addTo(command);
   command.add_flag("--json", arguments->json, "Print JSON");
+  command.add_option("-o,--output", arguments->output, "Write here, not to standard output")->type_name("FILE");
+  command.add_option("--emit")
+      ->description("Ignored, so that compile's options serve here too")
+      ->check(CLI::IsMember({"llvm", "asm", "obj"}));
   command.callback([arguments] {
     const Job job = arguments->job.makeJob();
-    if (Bundle::isBundle(job.source.bytes))
-      return printBundle(Bundle::fromBytes(job.source.bytes, job.source.name), arguments->json);
-    const Artifact artifact = compileForInspection(job);
-    printWarnings(artifact);
-    if (arguments->json) return printJson(toJson(artifact));
-    printText(artifact);
+    if (arguments->output == "-") return printReport(stdout, job, arguments->json);
+    char *text = nullptr;
+    std::size_t size = 0;
+    const std::unique_ptr<char *, void (*)(char **)> owner(&text, [](char **buffer) { std::free(*buffer); });
+    const std::unique_ptr<FILE, int (*)(FILE *)> out(open_memstream(&text, &size), std::fclose);
+    printReport(out.get(), job, arguments->json);
+    std::fflush(out.get());
+    support::writeFile(arguments->output, {text, size});
   });
 }
 

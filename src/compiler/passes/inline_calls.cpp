@@ -24,6 +24,14 @@ constexpr std::size_t callerGrowth = 200000;
 /// Simplifying can turn an indirect call into a direct one.
 constexpr unsigned maxRounds = 6;
 
+/// Whether the callee's arithmetic would treat denormals differently inside the caller. A library follows its caller.
+bool changesDenormals(const CallBase &call, const Function &callee) {
+  const fltSemantics &single = APFloat::IEEEsingle();
+  return callee.getDenormalMode(single) != call.getFunction()->getDenormalMode(single) &&
+         !callee.hasFnAttribute(libraryAttribute) && !call.hasFnAttr(Attribute::AlwaysInline) &&
+         any_of(instructions(callee), [](const Instruction &i) { return isa<FPMathOperator>(i); });
+}
+
 class Inliner {
 public:
   Inliner(const InlinePolicy &policy, FunctionAnalysisManager &analyses) : policy(policy), analyses(analyses) {}
@@ -56,6 +64,7 @@ private:
     if (callee.isDeclaration() || call.isNoInline() || recursive.contains(&callee) || call.getFunction() == &callee)
       return false;
     if (policy.level == 0 && !call.hasFnAttr(Attribute::AlwaysInline)) return false;
+    if (changesDenormals(call, callee)) return false;
     const bool entersLibrary =
         callee.hasFnAttribute(libraryAttribute) && !call.getFunction()->hasFnAttribute(libraryAttribute);
     return !policy.keepLargeLibraryCalls || !entersLibrary || callee.getInstructionCount() <= trivialSize;
@@ -103,7 +112,7 @@ private:
         }
       }
       InlineFunctionInfo inlined;
-      if (!InlineFunction(*call, inlined, /*MergeAttributes=*/false).isSuccess()) continue;
+      if (!InlineFunction(*call, inlined, /*MergeAttributes=*/true).isSuccess()) continue;
       changed = true;
       for (CallBase *exposed : inlined.InlinedCallSites) calls.emplace_back(exposed, copyDepth + !moves);
       if (callee->hasLocalLinkage() && callee->use_empty()) {

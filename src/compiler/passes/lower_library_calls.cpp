@@ -221,9 +221,9 @@ bool isLoweredLibraryFunction(StringRef name) {
 bool isInDeviceLibc(StringRef name) {
   static constexpr std::string_view names[] = {
       "__divmoddi4", "__divmodti4", "__mulodi4", "__mulosi4", "__muloti4", "__udivmoddi4", "__udivmodti4", "bcmp",
-      "bzero",       "calloc",      "memchr",    "memcmp",    "mempcpy",   "memrchr",      "stpcpy",       "strcat",
-      "strchr",      "strcmp",      "strcpy",    "strcspn",   "strlen",    "strncat",      "strncmp",      "strncpy",
-      "strnlen",     "strpbrk",     "strrchr",   "strspn",    "strstr"};
+      "bzero",       "calloc",      "lgamma_r",  "lgammaf_r", "memchr",    "memcmp",       "mempcpy",      "memrchr",
+      "stpcpy",      "strcat",      "strchr",    "strcmp",    "strcpy",    "strcspn",      "strlen",       "strncat",
+      "strncmp",     "strncpy",     "strnlen",   "strpbrk",   "strrchr",   "strspn",       "strstr"};
   return is_contained(names, std::string_view(name));
 }
 

@@ -23,8 +23,6 @@ constexpr std::uint64_t plainLimit = 400;
 constexpr std::uint64_t stackArrayLimit = 6000;
 constexpr std::uint64_t functionGrowthLimit = 30000;
 constexpr std::uint64_t partialLimit = 200;
-/// Each costs time in proportion to the size of its function.
-constexpr unsigned maxPartialLoops = 64;
 /// A larger array would not fit the registers.
 constexpr std::uint64_t maxArrayBytes = 1024;
 
@@ -85,9 +83,8 @@ PreservedAnalyses PlanFullUnrollPass::run(Loop &loop, LoopAnalysisManager &, Loo
 
 PreservedAnalyses UnrollLoadLoopsPass::run(Function &function, FunctionAnalysisManager &analyses) {
   auto &loops = analyses.getResult<LoopAnalysis>(function);
-  unsigned unrolled = 0;
+  bool changed = false;
   for (Loop *loop : loops.getLoopsInPreorder()) {
-    if (unrolled == maxPartialLoops) break;
     const unsigned count = partialCount(*loop);
     if (count == 1) continue;
     auto &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
@@ -98,7 +95,7 @@ PreservedAnalyses UnrollLoadLoopsPass::run(Function &function, FunctionAnalysisM
     Loop *const nest = loop->getOutermostLoop();
     simplifyLoop(nest, &dominators, &loops, &evolution, &assumptions, nullptr, /*PreserveLCSSA=*/false);
     formLCSSARecursively(*nest, dominators, &loops, &evolution);
-    ++unrolled;
+    changed = true;
 
     UnrollLoopOptions options{};
     options.Count = count;
@@ -108,7 +105,7 @@ PreservedAnalyses UnrollLoadLoopsPass::run(Function &function, FunctionAnalysisM
     UnrollLoop(loop, options, &loops, &evolution, &dominators, &assumptions,
                &analyses.getResult<TargetIRAnalysis>(function), &remarks, /*PreserveLCSSA=*/true);
   }
-  return unrolled != 0 ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  return changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
 } // namespace gridkiln::compiler

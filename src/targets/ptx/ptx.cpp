@@ -13,6 +13,7 @@
 #include "targets/ptx/passes/kernel_parameters.h"
 #include "targets/ptx/passes/lift_shared_declarations.h"
 #include "targets/ptx/passes/lower_plain_math.h"
+#include "targets/ptx/passes/split_space_casts.h"
 #include "targets/ptx/toolkit.h"
 #include "targets/ptx/version.h"
 
@@ -41,6 +42,7 @@ public:
     lowerPlainMath(module, compilation.options);
     markLibdevicePure(module);
     liftSharedDeclarations(module);
+    inputCastsBetweenMemories = castsBetweenMemories(module);
     if (compilation.options.optimizationLevel > 0) passAggregatesInMemory(module);
   }
 
@@ -56,7 +58,10 @@ public:
     if (!onFunctions.isEmpty()) passes.addPass(createModuleToFunctionPassAdaptor(std::move(onFunctions)));
   }
 
-  void legalize(Compilation &compilation) override { ptx::legalize(compilation, architecture); }
+  void legalize(Compilation &compilation) override {
+    if (!inputCastsBetweenMemories) splitSpaceCasts(*compilation.module);
+    ptx::legalize(compilation, architecture);
+  }
 
   void validate(Compilation &compilation) override { ptx::validate(compilation, architecture); }
 
@@ -80,6 +85,7 @@ private:
   const Architecture &architecture;
   const unsigned version;
   Machine targetMachine;
+  bool inputCastsBetweenMemories = false;
 };
 
 } // namespace

@@ -19,7 +19,8 @@
 ; RUN: gridkiln compile %s -k bounded -t sm_90 --ptx 8.4 | grep -x '.version 8.4'
 ; RUN: %expect-status 2 gridkiln compile %s -k bounded -t sm_120 --ptx 8.4 | grep 'sm_120 needs PTX 8.7'
 
-; RUN: gridkiln inspect %s -k first_class --json | FileCheck %s --check-prefix=JSON
+; RUN: gridkiln inspect %s -k first_class --json --emit asm -o %t.json
+; RUN: FileCheck %s --check-prefix=JSON < %t.json
 ; JSON: "name": "first_class"
 ; JSON: "name": "table"
 ; JSON: "kind": "aggregate"

@@ -6,7 +6,7 @@
 ; CHECK: fails at {{.*}}static_assert.ll:[[#@LINE+20]]
 ; RUN: %expect-status 1 gridkiln compile %s -k unknown | FileCheck %s --check-prefix=UNKNOWN
 ; UNKNOWN: error: static assertion could not be proven: the tile is too large
-; RUN: gridkiln compile %s -k after_unrolling
+; RUN: gridkiln compile %s -k after_unrolling -O0
 
 @message = private constant [22 x i8] c"the tile is too large\00"
 declare void @gridkiln_static_assert(i1, ptr)
