@@ -1,6 +1,11 @@
 BUILD ?= build
 CMAKE_FLAGS ?=
 
+# An environment made from environment.yml comes before the system's packages.
+ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/llvm-config)),)
+export CMAKE_PREFIX_PATH := $(CONDA_PREFIX)
+endif
+
 # ccache serves any checkout from one cache, precompiled headers included.
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1

@@ -12,6 +12,8 @@ namespace {
 
 /// Straight-line strength reduction is quadratic in a function's length.
 constexpr unsigned maxInstructionsToReduce = 600;
+/// N-ary reassociation analyses every loop, each time looking at all the loops before it.
+constexpr unsigned maxBlocksToReassociate = 128;
 
 /// `(i + 1) * stride`, as unrolling leaves it. ptxas finds the other strength reductions itself.
 bool isSteppedProduct(const Instruction &instruction) {
@@ -31,6 +33,8 @@ SmallVector<StringRef> passesToSkip(const Module &module) {
   // ptxas places constants and blocks itself.
   skipped.append({"consthoist", "block-placement", "early-tailduplication"});
   if (!gainsFromStrengthReduction(module)) skipped.push_back("slsr");
+  if (any_of(module, [](const Function &f) { return f.size() > maxBlocksToReassociate; }))
+    skipped.push_back("nary-reassociate");
   if (module.debug_compile_units().empty()) skipped.append({"livedebugvalues", "removeredundantdebugvalues"});
   return skipped;
 }

@@ -141,6 +141,16 @@ bool isPointerFromHost(const Instruction &instruction, const SmallPtrSetImpl<con
   return load ? constantParameters.contains(getUnderlyingObject(load->getPointerOperand())) : isa<Argument>(loaded);
 }
 
+/// The back end loads through the read-only cache from a parameter that is both `noalias` and `readonly`.
+void markIfOnlyRead(Argument &parameter) {
+  if (!parameter.hasNoAliasAttr() || parameter.onlyReadsMemory() || parameter.hasAttribute(Attribute::WriteOnly))
+    return;
+  if (const Accesses accesses(parameter, /*throughCasts=*/true); accesses.escapes || !accesses.writes.empty()) return;
+  parameter.removeAttr(Attribute::Writable);
+  parameter.removeAttr(Attribute::Initializes);
+  parameter.addAttr(Attribute::ReadOnly);
+}
+
 /// The pair of casts is what address space inference starts from.
 void markGlobal(Instruction &pointer) {
   IRBuilder<> builder(pointer.getNextNode());
@@ -161,7 +171,10 @@ PreservedAnalyses KernelParametersPass::run(Function &function, FunctionAnalysis
   if (!compiler::isKernel(function)) return PreservedAnalyses::all();
   SmallPtrSet<const Value *, 8> constantParameters;
   for (Argument &argument : function.args()) {
-    if (!argument.hasByValAttr()) continue;
+    if (!argument.hasByValAttr()) {
+      markIfOnlyRead(argument);
+      continue;
+    }
     if (const Accesses accesses(argument);
         !argument.onlyReadsMemory() && (accesses.escapes || !accesses.writes.empty()))
       continue;
