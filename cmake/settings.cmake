@@ -25,6 +25,8 @@ add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-t
 if(GRIDKILN_SANITIZE)
   add_compile_options(-fsanitize=${GRIDKILN_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all
                       "$<$<COMPILE_LANGUAGE:CXX>:-O1;-gline-tables-only>")
+  # LLVM's inline allocators would poison memory that its libraries, built without the sanitizer, never unpoison.
+  add_compile_definitions(__asan_poison_memory_region=__asan_unpoison_memory_region)
   add_link_options(-fsanitize=${GRIDKILN_SANITIZE} -fno-sanitize=vptr)
 endif()
 

@@ -6,6 +6,11 @@ file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS support/*.cpp artifact/*.cpp
 add_library(gridkiln-runtime-objects OBJECT ${runtime_sources})
 target_include_directories(gridkiln-runtime-objects INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gridkiln-runtime-objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+if(GRIDKILN_SANITIZE)
+  # A driver's functions are called through our own declarations, which have plain integers for its enumerations.
+  file(GLOB cuda_sources runtime/drivers/cuda/*.cpp)
+  set_source_files_properties(${cuda_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
+endif()
 find_path(GRIDKILN_XXHASH_INCLUDE xxhash.h REQUIRED)
 target_include_directories(gridkiln-runtime-objects SYSTEM PRIVATE ${GRIDKILN_XXHASH_INCLUDE})
 # The cache's key has the build id of each file that holds a part of Gridkiln.

@@ -1,4 +1,5 @@
 #include "frontend/frontend_test.h"
+#include "may_leak.h"
 
 namespace gridkiln {
 namespace {
@@ -25,6 +26,7 @@ std::string tower(const std::string &parameters, const std::string &body, int co
 
 /// No signal handler is installed, so a crash would end the test; and the library must work afterwards.
 void expectRefusal(const std::string &text, const char *message, const CudaOptions &options = {}) {
+  const MayLeak stoppedJob;
   EXPECT_ERROR(Input, message, compile(cudaJob(text, options))) << text.substr(0, 200);
   EXPECT_EQ(valueOf(cudaJob(kernelWith("x"))), 1);
 }

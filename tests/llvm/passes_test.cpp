@@ -1,5 +1,6 @@
 #include "expect_error.h"
 #include "gridkiln/llvm.h"
+#include "may_leak.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -73,6 +74,7 @@ TEST(CallerPasses, ThatBreakTheIrAreNamed) {
 }
 
 TEST(Recovery, CompilesAgainAfterLlvmAborts) {
+  const MayLeak abandonedJob;
   const Artifact before = compile(frontEndJob(), at(ExtensionPoint::Start, defineAnswer));
   const auto abort = [](llvm::Module &) { llvm::report_fatal_error("cannot select"); };
   EXPECT_ERROR(Internal, "stage 'scalar': cannot select", compile(frontEndJob(), at(ExtensionPoint::Scalar, abort)));
@@ -80,6 +82,7 @@ TEST(Recovery, CompilesAgainAfterLlvmAborts) {
 }
 
 TEST(Recovery, CompilesAgainAfterACrashOnceHandlersAreAskedFor) {
+  const MayLeak abandonedJob;
   installCrashHandlers();
   const auto crash = [](llvm::Module &) { std::raise(SIGSEGV); };
   EXPECT_ERROR(Internal, "Segmentation fault", compile(frontEndJob(), at(ExtensionPoint::Early, crash)));
