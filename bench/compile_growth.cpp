@@ -98,7 +98,7 @@ void measureMemory(Report &report) {
   report.add("memory/peak of a whole process", "MB",
              runPipeline({{installed("bin/gridkiln"), "compile", file, "-t", "sm_90"}}).peakMegabytes);
 
-  const int jobs = report.quick ? 1000 : 10000, warmUp = 100;
+  const int jobs = report.quick ? 500 : 10000, warmUp = 100;
   const std::string text = Source::fromFile(file).bytes;
   double before = 0;
   for (int i = 0; i < warmUp + jobs; ++i) {
@@ -119,7 +119,7 @@ void measureScaling(Report &report) {
     const int size = report.quick ? count / 2 : count;
     const Job small{.source = {name, make(size)}, .target = "sm_90"},
         large{.source = {name, make(10 * size)}, .target = "sm_90"};
-    const auto times = race(report.quick ? 1 : 3, {[&] { compile(small); }, [&] { compile(large); }});
+    const auto times = race(report.quick ? 1 : 15, {[&] { compile(small); }, [&] { compile(large); }});
     report.add(std::string("scaling/time of ten times the module, ") + name, "x", times[1] / times[0]);
   }
 }

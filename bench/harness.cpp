@@ -59,7 +59,8 @@ double geometricMean(const std::vector<double> &values) {
 
 std::vector<double> race(int rounds, const std::vector<std::function<void()>> &tasks) {
   std::vector<std::vector<double>> times(tasks.size());
-  for (int round = -1; round < rounds; ++round)
+  const auto deadline = std::chrono::steady_clock::now() + rounds * std::chrono::milliseconds(250);
+  for (int round = -1; round < 1 || (round < rounds && std::chrono::steady_clock::now() < deadline); ++round)
     for (std::size_t i = 0; i < tasks.size(); ++i) {
       const auto start = std::chrono::steady_clock::now();
       tasks[i]();

@@ -32,7 +32,7 @@ void jitSuite(Report &report);
 double geometricMean(const std::vector<double> &values);
 
 /// The median wall time of each task, in milliseconds. The tasks take turns, so that they share the machine's moods.
-/// Each runs once before it is timed.
+/// Each runs once before it is timed. Slow tasks get fewer rounds: a quarter of a second is allowed for each.
 std::vector<double> race(int rounds, const std::vector<std::function<void()>> &tasks);
 
 struct Finished {
