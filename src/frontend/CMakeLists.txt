@@ -85,5 +85,7 @@ target_link_libraries(gridkiln-frontend INTERFACE
 # See clang/accept_as_nvcc.cpp.
 target_link_options(gridkiln-frontend INTERFACE
   LINKER:--wrap=_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE
+  LINKER:--wrap=_ZN5clang4Sema19ActOnAttributedStmtERKNS_16ParsedAttributesEPNS_4StmtE
+  LINKER:--wrap=_ZN5clang4Sema21ProcessDeclAttributesEPNS_5ScopeEPNS_4DeclERKNS_10DeclaratorE
   LINKER:--wrap=_ZN5clang4Sema15ActOnGCCAsmStmtENS_14SourceLocationEbbjjPPNS_14IdentifierInfoEN4llvm15MutableArrayRefIPNS_4ExprEEES9_S8_S9_jS1_)
 add_dependencies(gridkiln-frontend gridkiln-frontend-objects gridkiln-clang-objects)

@@ -37,6 +37,8 @@ constexpr std::pair<StringLiteral, StringLiteral> aliases[] = {
     {"runtime/cuda_runtime_api.h", "runtime/cuda_runtime.h"},
     {"toolkit/builtin_types.h", "runtime/cuda_runtime.h"},
     {"toolkit/cuda.h", "runtime/cuda_runtime.h"},
+    {"toolkit/cuda_profiler_api.h", "runtime/cuda_runtime.h"},
+    {"toolkit/device_atomic_functions.h", "runtime/cuda_runtime.h"},
     {"toolkit/device_functions.h", "runtime/cuda_runtime.h"},
     {"toolkit/device_launch_parameters.h", "runtime/cuda_runtime.h"},
     {"toolkit/driver_types.h", "runtime/cuda_runtime.h"},

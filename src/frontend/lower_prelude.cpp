@@ -68,6 +68,14 @@ void lowerAtomic(Function &placeholder, StringRef name) {
 
   for (User *user : make_early_inc_range(placeholder.users())) {
     auto *call = dyn_cast<CallInst>(user);
+    if (call && operation == "load" && call->arg_size() == 1 && call->getType()->isIntegerTy()) {
+      const Align alignment(PowerOf2Ceil(call->getDataLayout().getTypeStoreSize(call->getType())));
+      LoadInst *const load = IRBuilder<>(call).CreateAlignedLoad(call->getType(), call->getArgOperand(0), alignment);
+      load->setAtomic(relaxed, scope);
+      call->replaceAllUsesWith(load);
+      call->eraseFromParent();
+      continue;
+    }
     if (!call || call->arg_size() != 2U + compares || call->getType() != call->getArgOperand(1)->getType()) continue;
     IRBuilder<> builder(call);
     Value *const address = call->getArgOperand(0), *const value = call->getArgOperand(1);

@@ -71,6 +71,7 @@ Setting makeSetting(const CudaOptions &options, StringRef architecture, bool hos
     append_range(system, hostFolders());
   else
     system.insert(system.end(), {embedded("std"), embedded("clang")});
+  if (hosted && !options.asNvrtc) system.push_back(embedded("host"));
   return setting;
 }
 

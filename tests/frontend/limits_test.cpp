@@ -68,6 +68,9 @@ TEST(Limits, Size) {
   const std::string huge((16 << 20) + 1, ' ');
   expectRefusal(huge, "larger than the limit of 16 MiB");
   expectRefusal("#include \"huge.h\"", "larger than the limit of 16 MiB", {.headers = {{"huge.h", huge}}});
+  expectRefusal(repeated("#include <large.h>\n", 17), "together larger than the limit of 256 MiB",
+                {.headers = {{"large.h", "/*" + huge.substr(100) + "*/"}}});
+  expectRefusal("#define M0" + tower("", "@ @", 18) + repeated("M18\n", 100), "the limit of 50000000 tokens");
 }
 
 TEST(Limits, Nesting) {

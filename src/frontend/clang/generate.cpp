@@ -3,9 +3,11 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/GlobalDecl.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/BackendUtil.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/TimeProfiler.h>
 
 using namespace clang;
@@ -43,6 +45,28 @@ const ValueDecl *namedBy(const FunctionDecl &holder) {
 bool isOnDevice(const Decl &declaration) {
   return declaration.hasAttr<CUDAGlobalAttr>() || declaration.hasAttr<CUDADeviceAttr>() ||
          declaration.hasAttr<CUDAConstantAttr>();
+}
+
+/// From `__cluster_dims__`. With no extents, which LLVM writes as zeros, the launch must give them.
+void setClusterShape(llvm::Function &kernel, const AnnotateAttr &note, const ASTContext &context) {
+  DiagnosticsEngine &diagnostics = context.getDiagnostics();
+  const auto refuse = [&](StringRef need) {
+    diagnostics.Report(note.getLocation(),
+                       diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "__cluster_dims__ needs %0"))
+        << need;
+  };
+  if (StringRef(context.getTargetInfo().getTargetOpts().CPU).compare_numeric("sm_90") < 0)
+    return refuse("sm_90 or later");
+  SmallVector<std::string, 3> extents;
+  for (const Expr *argument : note.args()) {
+    const std::optional<llvm::APSInt> extent =
+        argument->getType()->isIntegralOrEnumerationType() ? argument->getIntegerConstantExpr(context) : std::nullopt;
+    if (!extent || *extent < 1 || *extent > INT32_MAX || extents.size() == 3)
+      return refuse("up to three positive integers");
+    extents.push_back(std::to_string(extent->getZExtValue()));
+  }
+  extents.resize(3, extents.empty() ? "0" : "1");
+  kernel.addFnAttr("nvvm.cluster_dim", llvm::join(extents, ","));
 }
 
 /// Stands before Clang's code generator, and decides what it emits beyond the usual.
@@ -86,6 +110,7 @@ public:
     if (diagnostics.hasErrorOccurred()) return;
     for (llvm::Function &function : *generator.GetModule())
       if (function.getCallingConv() == llvm::CallingConv::PTX_Kernel) describeKernel(function, context);
+    if (diagnostics.hasErrorOccurred()) return;
     for (llvm::GlobalVariable &variable : generator.GetModule()->globals())
       if (isSetByHost(variable)) variable.setExternallyInitialized(true);
     result.module = generator.ReleaseModule();
@@ -131,10 +156,12 @@ private:
     request.context.setDiscardValueNames(false);
     for (auto [argument, parameter] : llvm::zip(kernel.args(), declaration->parameters()))
       argument.setName(parameter->getName());
-    for (const AnnotateAttr *note : declaration->specific_attrs<AnnotateAttr>())
+    for (const AnnotateAttr *note : declaration->specific_attrs<AnnotateAttr>()) {
+      if (note->getAnnotation() == "nvvm.cluster_dim") setClusterShape(kernel, *note, context);
       if (note->getAnnotation() == "nvvm.maxnreg" && note->args_size() == 1)
         if (const auto count = (*note->args_begin())->getIntegerConstantExpr(context))
           kernel.addFnAttr("nvvm.maxnreg", std::to_string(count->getSExtValue()));
+    }
   }
 
   CodeGenerator &generator;

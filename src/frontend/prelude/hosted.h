@@ -60,4 +60,13 @@ __GK_INLINE __no_return__ void __glibcxx_assert_fail(const char *__file, int __l
                                                      const char *__condition) noexcept {
   __assert_fail(__condition, __file, __line, __function);
 }
+
+// And these, from `at` and `value`. A kernel cannot throw, so it faults.
+__GK_INLINE __no_return__ void __throw_out_of_range_fmt(const char *, size_t, size_t) { __builtin_trap(); }
+__GK_INLINE __no_return__ void __throw_out_of_range_fmt(const char *, const char *, size_t, size_t) {
+  __builtin_trap();
+}
+__GK_INLINE __no_return__ void __throw_bad_optional_access() { __builtin_trap(); }
+__GK_INLINE __no_return__ void __throw_bad_variant_access(const char *) { __builtin_trap(); }
+__GK_INLINE __no_return__ void __throw_bad_variant_access(bool) { __builtin_trap(); }
 } // namespace std

@@ -16,6 +16,7 @@
 #include "language/threads.h"
 #include "language/textures.h"
 #include "language/device_library.h"
+#include "language/ordered_atomics.h"
 
 // The toolkit's versions of these headers declare the same names for nvcc; their guards keep them out.
 #define __HOST_DEFINES_H__

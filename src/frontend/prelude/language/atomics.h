@@ -1,4 +1,4 @@
-// The front end turns a call of `gridkiln.atomic.OPERATION.SCOPE.*` into one relaxed `atomicrmw` or `cmpxchg`.
+// The front end turns a call of `gridkiln.atomic.OPERATION.SCOPE.*` into one relaxed `atomicrmw`, `cmpxchg` or `load`.
 
 #define __GK_ATOMIC(name, operation, type, ...)                                                                        \
   __GK_LOCAL name(__VA_ARGS__) __GK_IS("gridkiln.atomic." operation ".device." type);                                  \
@@ -42,3 +42,23 @@ __GK_COMPARE(unsigned short, "i16")
 __GK_VECTOR_ATOMICS(atomicAdd)
 __GK_VECTOR_ATOMICS(atomicAdd_block)
 __GK_VECTOR_ATOMICS(atomicAdd_system)
+
+// From sm_90 on, anything of 16 bytes that is aligned to its size can be exchanged.
+namespace __gridkiln {
+__GK_UPDATE(exchange, unsigned __int128, "xchg", "i128")
+__GK_ATOMIC(unsigned __int128 compare, "cas", "i128", unsigned __int128 *, unsigned __int128, unsigned __int128)
+template <class T>
+using Wide = typename EnableIf<sizeof(T) == 16 && alignof(T) >= 16 && __is_trivially_copyable(T), T>::Type;
+} // namespace __gridkiln
+#define __GK_WIDE(value) __builtin_bit_cast(unsigned __int128, value)
+#define __GK_WIDE_ATOMICS(scope)                                                                                       \
+  template <class T> __GK_INLINE __gridkiln::Wide<T> atomicExch##scope(T *to, T value) {                               \
+    return __builtin_bit_cast(T, __gridkiln::exchange##scope((unsigned __int128 *)to, __GK_WIDE(value)));              \
+  }                                                                                                                    \
+  template <class T> __GK_INLINE __gridkiln::Wide<T> atomicCAS##scope(T *to, T expected, T value) {                    \
+    return __builtin_bit_cast(                                                                                         \
+        T, __gridkiln::compare##scope((unsigned __int128 *)to, __GK_WIDE(expected), __GK_WIDE(value)));                \
+  }
+__GK_WIDE_ATOMICS()
+__GK_WIDE_ATOMICS(_block)
+__GK_WIDE_ATOMICS(_system)

@@ -155,6 +155,13 @@ __GK_CLASSIFY(bool, isnan, x)
 __GK_CLASSIFY(bool, isnormal, x)
 __GK_CLASSIFY(bool, signbit, x)
 __GK_CLASSIFY(int, fpclassify, 0, 1, 4, 3, 2, x)
+#define __GK_OLD_CLASSIFY(name, test)                                                                                  \
+  __GK_INLINE int name##f(float x) noexcept { return test(x); }                                                        \
+  __GK_INLINE int name(double x) noexcept { return test(x); }
+__GK_OLD_CLASSIFY(__finite, isfinite)
+__GK_OLD_CLASSIFY(__isinf, isinf)
+__GK_OLD_CLASSIFY(__isnan, isnan)
+__GK_OLD_CLASSIFY(__signbit, signbit)
 
 #define __GK_COMPARISON(name)                                                                                          \
   __GK_INLINE bool name(float a, float b) noexcept { return __builtin_##name(a, b); }                                  \
@@ -203,6 +210,7 @@ __GK_PURE float __fdividef(float, float) __GK_IS("llvm.nvvm.div.approx.f");
 __GK_PURE float __saturatef(float) __GK_IS("llvm.nvvm.saturate.f");
 __GK_PURE float __tanhf(float) __GK_IS("__nv_fast_tanhf");
 __GK_INLINE float fdividef(float a, float b) noexcept { return a / b; }
+__GK_INLINE double fdivide(double a, double b) noexcept { return a / b; }
 __GK_INLINE float __tanf(float x) noexcept { return __fdividef(__sinf(x), __cosf(x)); }
 __GK_INLINE float __expf(float x) noexcept { return __gridkiln_exp2f(x * 1.44269504f); }
 __GK_INLINE float __exp10f(float x) noexcept { return __gridkiln_exp2f(x * 3.32192809f); }

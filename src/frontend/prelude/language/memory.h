@@ -17,6 +17,16 @@ __GK_INLINE unsigned __isGridConstant(const void *address) {
   __asm__("{ .reg .pred p; isspacep.param p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(result) : "l"(address));
   return result;
 }
+__GK_INLINE size_t __cvta_generic_to_grid_constant(const void *address) {
+  size_t result;
+  __asm__("cvta.to.param.u64 %0, %1;" : "=l"(result) : "l"(address));
+  return result;
+}
+__GK_INLINE void *__cvta_grid_constant_to_generic(size_t address) {
+  void *result;
+  __asm__("cvta.param.u64 %0, %1;" : "=l"(result) : "l"(address));
+  return result;
+}
 __GK_INLINE unsigned __isCtaShared(const void *address) { return __isShared(address); }
 __GK_INLINE unsigned __isClusterShared(const void *address) { return __nvvm_isspacep_shared_cluster(address); }
 

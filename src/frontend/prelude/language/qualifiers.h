@@ -20,8 +20,10 @@
 #define __assume(condition) __builtin_assume(condition)
 #define __align__(n) __attribute__((aligned(n)))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
-#define __cluster_dims__(...) __attribute__((cluster_dims(__VA_ARGS__)))
+// Clang has an attribute of this name, but drops it for NVPTX.
+#define __cluster_dims__(...) __attribute__((annotate("nvvm.cluster_dim", ##__VA_ARGS__)))
 #define __maxnreg__(n) __attribute__((annotate("nvvm.maxnreg", int(n))))
+#define __local_maxnreg__(n)
 
 // The toolkit's headers are written with these.
 #define __annotate__(a) __attribute__((a))

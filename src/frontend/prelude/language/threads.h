@@ -26,6 +26,7 @@ __device__ void __threadfence_cluster() __GK_IS("llvm.nvvm.fence.sc.cluster");
 __device__ void __nanosleep(unsigned nanoseconds) __GK_IS("llvm.nvvm.nanosleep");
 __GK_LOCAL __no_return__ void __trap() __GK_IS("llvm.trap");
 __GK_LOCAL void __brkpt() __GK_IS("llvm.debugtrap");
+#define __prof_trigger(counter) asm volatile("pmevent %0;" ::"n"(counter))
 
 __device__ unsigned __activemask() __GK_IS("llvm.nvvm.activemask");
 __GK_INLINE int __all_sync(unsigned mask, int predicate) { return __nvvm_vote_all_sync(mask, predicate); }
@@ -104,3 +105,6 @@ __device__ void __cluster_barrier_arrive_relaxed() __GK_IS("llvm.nvvm.barrier.cl
 __device__ void __cluster_barrier_wait() __GK_IS("llvm.nvvm.barrier.cluster.wait");
 __GK_PURE void *__cluster_map_shared_rank(const void *address, unsigned rank) __GK_IS("llvm.nvvm.mapa");
 __GK_PURE unsigned __cluster_query_shared_rank(const void *address) __GK_IS("llvm.nvvm.getctarank");
+__GK_INLINE uint2 __cluster_map_shared_multicast(const void *address, unsigned blocks) {
+  return {unsigned(__cvta_generic_to_shared(address)), blocks};
+}

@@ -74,6 +74,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *, int);
 cudaError_t cudaDeviceGetAttribute(int *, cudaDeviceAttr, int);
 cudaError_t cudaDeviceSynchronize();
 cudaError_t cudaDeviceReset();
+cudaError_t cudaProfilerStart();
+cudaError_t cudaProfilerStop();
 
 template <class _Tp> cudaError_t cudaMalloc(_Tp **, size_t);
 template <class _Tp> cudaError_t cudaMallocAsync(_Tp **, size_t, cudaStream_t);
@@ -117,6 +119,9 @@ template <class _Kernel>
 cudaError_t cudaLaunchCooperativeKernel(_Kernel *, dim3, dim3, void **, size_t = 0, cudaStream_t = 0);
 template <class _Kernel> cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *, _Kernel, int, size_t);
 template <class _Kernel> cudaError_t cudaOccupancyMaxPotentialBlockSize(int *, int *, _Kernel, size_t = 0, int = 0);
+
+__GK_INLINE void cudaGridDependencySynchronize() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+__GK_INLINE void cudaTriggerProgrammaticLaunchCompletion() { asm volatile("griddepcontrol.launch_dependents;"); }
 
 #define cudaStreamTailLaunch cudaStream_t(3)
 #define cudaStreamFireAndForget cudaStream_t(4)

@@ -83,10 +83,23 @@ __GK_INTEGER_CONVERSIONS(unsigned, uint)
 __GK_INTEGER_CONVERSIONS(long long, ll)
 __GK_INTEGER_CONVERSIONS(unsigned long long, ull)
 
+// Narrower integers saturate.
+#define __GK_TO_NARROW(T, name, mode, least, most)                                                                     \
+  __GK_INLINE T __GK_NAME(__, 2##name##_##mode)(__GK_ONE __a) { return max(least, min(__float2int_##mode(__a), most)); }
+#define __GK_SHORT_CONVERSIONS(mode)                                                                                   \
+  __GK_TO_NARROW(short, short, mode, -32768, 32767)                                                                    \
+  __GK_TO_NARROW(unsigned short, ushort, mode, 0, 65535)                                                               \
+  __GK_ANYWHERE __GK_ONE __GK_NAME(__short2, _##mode)(short __a) { return __GK_NAME(__float2, _##mode)(__a); }         \
+  __GK_ANYWHERE __GK_ONE __GK_NAME(__ushort2, _##mode)(unsigned short __a) { return __GK_NAME(__float2, _##mode)(__a); }
+__GK_SHORT_CONVERSIONS(rn)
+__GK_SHORT_CONVERSIONS(rz)
+__GK_SHORT_CONVERSIONS(ru)
+__GK_SHORT_CONVERSIONS(rd)
+__GK_TO_NARROW(signed char, char, rz, -128, 127)
+__GK_TO_NARROW(unsigned char, uchar, rz, 0, 255)
+
 __GK_ANYWHERE __GK_ONE __GK_NAME(__float2, )(float __a) { return __a; }
 __GK_ANYWHERE __GK_ONE __GK_NAME(__double2, )(double __a) { return __a; }
-__GK_ANYWHERE __GK_ONE __GK_NAME(__short2, _rn)(short __a) { return __a; }
-__GK_ANYWHERE __GK_ONE __GK_NAME(__ushort2, _rn)(unsigned short __a) { return __a; }
 __GK_ANYWHERE float __GK_NAME(__, 2float)(__GK_ONE __a) { return __a; }
 __GK_ANYWHERE short __GK_NAME(__, _as_short)(__GK_ONE __a) { return __a.__x; }
 __GK_ANYWHERE unsigned short __GK_NAME(__, _as_ushort)(__GK_ONE __a) { return __a.__x; }
@@ -146,6 +159,16 @@ __GK_HALF_OF_PAIR(high, y)
   }                                                                                                                    \
   __GK_ANYWHERE T &operator++(T &__a) { return __a += __VA_ARGS__; }                                                   \
   __GK_ANYWHERE T &operator--(T &__a) { return __a -= __VA_ARGS__; }                                                   \
+  __GK_ANYWHERE T operator++(T &__a, int) {                                                                            \
+    const T __old = __a;                                                                                               \
+    ++__a;                                                                                                             \
+    return __old;                                                                                                      \
+  }                                                                                                                    \
+  __GK_ANYWHERE T operator--(T &__a, int) {                                                                            \
+    const T __old = __a;                                                                                               \
+    --__a;                                                                                                             \
+    return __old;                                                                                                      \
+  }                                                                                                                    \
   __GK_ANYWHERE T __hfma##two(T __a, T __b, T __c) {                                                                   \
     using namespace __gridkiln;                                                                                        \
     return __wrap(__builtin_elementwise_fma(__unwrap(__a), __unwrap(__b), __unwrap(__c)));                             \
@@ -155,9 +178,17 @@ __GK_HALF_OF_PAIR(high, y)
 __GK_ARITHMETIC(__GK_ONE, , __hdiv, __GK_ONE(1))
 __GK_ARITHMETIC(__GK_TWO, 2, __h2div, __GK_TWO(1, 1))
 
+/// `__a * __b + __c`, of complex numbers.
+__GK_ANYWHERE __GK_TWO __hcmadd(__GK_TWO __a, __GK_TWO __b, __GK_TWO __c) {
+  return {__hfma(-__a.y, __b.y, __hfma(__a.x, __b.x, __c.x)), __hfma(__a.y, __b.x, __hfma(__a.x, __b.y, __c.y))};
+}
+
 #define __GK_TEST_PAIR(name)                                                                                           \
   __GK_ANYWHERE __GK_TWO __h##name##2(__GK_TWO __a, __GK_TWO __b) {                                                    \
     return {int(__h##name(__a.x, __b.x)), int(__h##name(__a.y, __b.y))};                                               \
+  }                                                                                                                    \
+  __GK_ANYWHERE unsigned __h##name##2_mask(__GK_TWO __a, __GK_TWO __b) {                                               \
+    return __h##name(__a.x, __b.x) * 0xffffu | __h##name(__a.y, __b.y) * 0xffff0000u;                                  \
   }                                                                                                                    \
   __GK_ANYWHERE bool __hb##name##2(__GK_TWO __a, __GK_TWO __b) {                                                       \
     return __h##name(__a.x, __b.x) && __h##name(__a.y, __b.y);                                                         \
@@ -181,6 +212,7 @@ __GK_RELATIONAL(le, <=, le)
 __GK_RELATIONAL(gt, >, gt)
 __GK_RELATIONAL(ge, >=, ge)
 __GK_ANYWHERE bool __hisnan(__GK_ONE __a) { return __builtin_isnan(float(__a)); }
+__GK_ANYWHERE __GK_TWO __hisnan2(__GK_TWO __a) { return __hneu2(__a, __a); }
 __GK_ANYWHERE int __hisinf(__GK_ONE __a) { return __builtin_isinf_sign(float(__a)); }
 
 #define __GK_FUNCTION(name, inSingle)                                                                                  \
@@ -201,6 +233,7 @@ __GK_FUNCTION(rsqrt, rsqrtf)
 __GK_FUNCTION(sin, sinf)
 __GK_FUNCTION(sqrt, sqrtf)
 __GK_FUNCTION(tanh, tanhf)
+__GK_FUNCTION(tanh_approx, __tanhf)
 __GK_FUNCTION(trunc, truncf)
 
 #define __GK_NARROW_SHUFFLE(name, Lane)                                                                                \
