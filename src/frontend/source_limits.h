@@ -17,6 +17,8 @@ constexpr std::size_t maxExpressionTokens = 20'000;
 /// Each `else if` opens two, and a name is looked up through all that are open.
 constexpr std::size_t maxScopes = 8000;
 constexpr std::size_t maxInstantiations = 200'000;
+/// Of one instantiation, counting the arguments of its arguments as often as they occur.
+constexpr std::size_t maxTemplateArguments = 2'000'000;
 constexpr std::size_t maxSyntaxTreeBytes = 1 << 30;
 /// Half of the job's stack; the rest is for walking the trees that were built.
 constexpr std::size_t maxStackBytes = 32 << 20;

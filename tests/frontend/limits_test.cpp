@@ -39,6 +39,17 @@ TEST(Limits, Templates) {
   expectRefusal("#include <utility>\nstd::make_index_sequence<2000000000> all;", "longer than the limit");
 }
 
+TEST(Limits, TemplateArgumentsThatDouble) {
+  const char *const message = "arguments, written out, are more than the limit";
+  for (const std::string twice : {"T..., T...", "P<T..., T...>", "void (*)(T..., T...)"})
+    expectRefusal("template <class...> struct P; template <int N, class... T> struct A : A<N - 1, " + twice +
+                      "> {}; A<60, int> a;",
+                  message);
+  expectRefusal("template <class, class> struct P; template <class T> __device__ void f() { f<P<T, T>>(); }"
+                "__global__ void k() { f<int>(); }",
+                message);
+}
+
 TEST(Limits, Constexpr) {
   expectRefusal("constexpr int f() { for (;;) {} return 0; } constexpr int x = f();", "maximum step limit");
   expectRefusal("constexpr int f(int n) { return f(n + 1); } constexpr int x = f(0);", "maximum depth of 512");

@@ -6,6 +6,7 @@
 #include "frontend/clang/messages.h"
 #include "frontend/source_limits.h"
 
+#include <clang/AST/DeclTemplate.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Scope.h>
 #include <clang/Sema/Sema.h>
@@ -65,6 +66,55 @@ private:
   tok::TokenKind previous = tok::unknown;
 };
 
+/// Counts the types and values that template arguments have when written out. A recursion can double them at each
+/// level, and Clang copies a pack, or prints a type, with no chance to object.
+class ArgumentCounter {
+public:
+  std::size_t count(const Decl *instance, unsigned depth = 0) {
+    if (const auto *record = dyn_cast_or_null<ClassTemplateSpecializationDecl>(instance))
+      return count(record->getTemplateArgs().asArray(), depth);
+    if (const auto *variable = dyn_cast_or_null<VarTemplateSpecializationDecl>(instance))
+      return count(variable->getTemplateArgs().asArray(), depth);
+    const auto *function = dyn_cast_or_null<FunctionDecl>(instance);
+    const TemplateArgumentList *const arguments = function ? function->getTemplateSpecializationArgs() : nullptr;
+    return arguments ? count(arguments->asArray(), depth) : 0;
+  }
+
+private:
+  /// Keeps this walk's own stack small.
+  static constexpr unsigned maxDepth = 4096;
+
+  std::size_t count(ArrayRef<TemplateArgument> arguments, unsigned depth) {
+    std::size_t total = 0;
+    for (const TemplateArgument &argument : arguments)
+      if (argument.getKind() == TemplateArgument::Pack)
+        total += count(argument.pack_elements(), depth);
+      else
+        total += argument.getKind() == TemplateArgument::Type ? count(argument.getAsType(), depth) : 1;
+    return total;
+  }
+
+  std::size_t count(QualType written, unsigned depth) {
+    const Type *const type = written.getCanonicalType().getTypePtr();
+    if (type->isBuiltinType() || ++depth > maxDepth) return 1;
+    if (const std::size_t total = known.lookup(type)) return total;
+    std::size_t total = 1;
+    if (const auto *record = dyn_cast<RecordType>(type)) {
+      total += count(record->getDecl(), depth);
+    } else if (const auto *function = dyn_cast<FunctionProtoType>(type)) {
+      total += count(function->getReturnType(), depth);
+      for (const QualType parameter : function->param_types()) total += count(parameter, depth);
+    } else if (const auto *array = dyn_cast<ArrayType>(type)) {
+      total += count(array->getElementType(), depth);
+    } else if (const QualType pointee = type->getPointeeType(); !pointee.isNull()) {
+      total += count(pointee, depth);
+    }
+    return known[type] = std::min(total, maxTemplateArguments + 1);
+  }
+
+  llvm::DenseMap<const Type *, std::size_t> known;
+};
+
 class Limits final : public PPCallbacks {
 public:
   explicit Limits(Sema &sema) : sema(sema), preprocessor(sema.getPreprocessor()) {}
@@ -117,8 +167,13 @@ public:
   }
 
   void onInstantiation(const Sema::CodeSynthesisContext &step) {
-    if (step.Kind == Sema::CodeSynthesisContext::TemplateInstantiation && ++instantiations > maxInstantiations)
-      stop(step.PointOfInstantiation, "there are more template instantiations than", maxInstantiations, "");
+    if (step.Kind == Sema::CodeSynthesisContext::TemplateInstantiation) {
+      if (++instantiations > maxInstantiations)
+        stop(step.PointOfInstantiation, "there are more template instantiations than", maxInstantiations, "");
+      if (arguments.count(step.Entity) > maxTemplateArguments)
+        stop(step.PointOfInstantiation, "a template's arguments, written out, are more than", maxTemplateArguments,
+             " types and values");
+    }
     checkStack(step.PointOfInstantiation);
     checkNowAndThen(step.PointOfInstantiation);
   }
@@ -160,6 +215,7 @@ private:
   const char *const stackBase = static_cast<const char *>(__builtin_frame_address(0));
   const std::size_t startSeconds = threadSeconds();
   ExpressionDepth expression;
+  ArgumentCounter arguments;
   unsigned parsedTokens = 0;
   std::size_t tokens = 0, macroTokens = 0, argumentTokens = 0, argumentUses = 0;
   std::size_t inclusions = 0, includedBytes = 0, instantiations = 0, steps = 0;
