@@ -36,6 +36,10 @@ TEST(Limits, Templates) {
   expectRefusal("template <class T, int N> struct A { A<T *, N - 1> a; A<T *const, N - 1> b; };"
                 "template <class T> struct A<T, 0> {}; A<int, 40> a;",
                 "more template instantiations than the limit");
+  expectRefusal(
+      "template <class T, int N> __device__ void f() { if constexpr (N) f<T *, N - 1>(), f<T *const, N - 1>(); }"
+      "__global__ void k() { f<int, 40>(); }",
+      "more template instantiations than the limit");
   expectRefusal("#include <utility>\nstd::make_index_sequence<2000000000> all;", "longer than the limit");
 }
 

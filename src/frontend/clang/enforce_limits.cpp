@@ -1,6 +1,9 @@
 // Clang cannot be told to stop: after a fatal error it still expands every macro and parses to the end. So a limit
-// throws from a callback. Clang's frames are dropped without their destructors, which leaks the little that they own,
+// jumps out of a callback. Clang's frames are dropped without their destructors, which leaks the little that they own,
 // as its own crash recovery does; the instance, which owns the rest, is destroyed as usual.
+//
+// An exception would not get through: some of Clang's functions share their address with an empty one, and LLD's table
+// for the unwinder keeps only the empty one's entry.
 #include "frontend/clang/enforce_limits.h"
 
 #include "frontend/clang/messages.h"
@@ -12,6 +15,7 @@
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/TemplateInstCallback.h>
 
+#include <csetjmp>
 #include <ctime>
 
 using namespace clang;
@@ -119,6 +123,12 @@ class Limits final : public PPCallbacks {
 public:
   explicit Limits(Sema &sema) : sema(sema), preprocessor(sema.getPreprocessor()) {}
 
+  void run(llvm::function_ref<void()> parse) {
+    // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp, cert-err52-cpp)
+    if (setjmp(start) != 0) throw Error(ErrorKind::Input, {refusal});
+    parse();
+  }
+
   void onToken(const Token &token) {
     const clang::SourceLocation place = token.getLocation();
     if (token.isAnnotation()) return;
@@ -188,7 +198,7 @@ private:
     checkNowAndThen(place);
   }
 
-  void checkStack(clang::SourceLocation place) const {
+  void checkStack(clang::SourceLocation place) {
     if (stackBase - static_cast<const char *>(__builtin_frame_address(0)) > std::ptrdiff_t(maxStackBytes))
       stop(place, "the code is nested so deeply that reading it takes more than", maxStackBytes >> 20, " MiB of stack");
   }
@@ -200,20 +210,22 @@ private:
     if (threadSeconds() - startSeconds > maxSeconds) stop(place, "reading takes longer than", maxSeconds, " seconds");
   }
 
-  [[noreturn]] void stopMacro(clang::SourceLocation place) const {
+  [[noreturn]] void stopMacro(clang::SourceLocation place) {
     stop(place, "a macro expands to more than", maxMacroTokens, " tokens");
   }
 
-  [[noreturn]] void stop(clang::SourceLocation place, const Twine &what, std::size_t limit, const char *unit) const {
-    const std::string message = (what + " the limit of " + Twine(limit) + unit).str();
-    throw Error(ErrorKind::Input,
-                {diagnosticAt(FullSourceLoc(place, sema.getSourceManager()), Severity::Error, message)});
+  [[noreturn]] void stop(clang::SourceLocation place, const Twine &what, std::size_t limit, const char *unit) {
+    refusal = diagnosticAt(FullSourceLoc(place, sema.getSourceManager()), Severity::Error,
+                           (what + " the limit of " + Twine(limit) + unit).str());
+    std::longjmp(start, 1); // NOLINT(modernize-avoid-setjmp-longjmp, cert-err52-cpp)
   }
 
   Sema &sema;
   Preprocessor &preprocessor;
   const char *const stackBase = static_cast<const char *>(__builtin_frame_address(0));
   const std::size_t startSeconds = threadSeconds();
+  std::jmp_buf start = {};
+  gridkiln::Diagnostic refusal;
   ExpressionDepth expression;
   ArgumentCounter arguments;
   unsigned parsedTokens = 0;
@@ -236,7 +248,7 @@ private:
 
 } // namespace
 
-void enforceLimits(Sema &sema) {
+void enforceLimits(Sema &sema, llvm::function_ref<void()> parse) {
   auto owned = std::make_unique<Limits>(sema);
   Limits &limits = *owned;
   Preprocessor &preprocessor = sema.getPreprocessor();
@@ -244,6 +256,7 @@ void enforceLimits(Sema &sema) {
   preprocessor.setPreprocessToken(true);
   preprocessor.setTokenWatcher([&limits](const Token &token) { limits.onToken(token); });
   sema.TemplateInstCallbacks.push_back(std::make_unique<InstantiationWatcher>(limits));
+  limits.run(parse);
 }
 
 } // namespace gridkiln::frontend

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace clang {
 class Sema;
-}
+} // namespace clang
 
 namespace gridkiln::frontend {
 
-/// Makes a source that passes one of the limits throw `Error` out of Clang.
-void enforceLimits(clang::Sema &sema);
+/// Runs `parse`. Past one of `source_limits.h`, drops its frames without their destructors, and throws `Error`.
+void enforceLimits(clang::Sema &sema, llvm::function_ref<void()> parse);
 
 } // namespace gridkiln::frontend

@@ -156,12 +156,8 @@ private:
   const Session &session;
 };
 
-/// As `ParseAST`, but the parser is destroyed when a limit throws: it must go before the preprocessor.
-void parseAll(Sema &sema) {
-  // Clang's frames link themselves into this list.
-  const llvm::scope_exit unlink([state = llvm::SavePrettyStackState()] { llvm::RestorePrettyStackState(state); });
+void parseDeclarations(Sema &sema, Parser &parser) {
   ASTConsumer &consumer = sema.getASTConsumer();
-  Parser parser(sema.getPreprocessor(), sema, /*SkipFunctionBodies=*/false);
   sema.getPreprocessor().EnterMainSourceFile();
   if (ExternalASTSource *precompiled = sema.getASTContext().getExternalSource())
     precompiled->StartTranslationUnit(&consumer);
@@ -175,6 +171,14 @@ void parseAll(Sema &sema) {
     if (group) consumer.HandleTopLevelDecl(group.get());
   }
   consumer.HandleTranslationUnit(sema.getASTContext());
+}
+
+/// As `ParseAST`, but the parser is destroyed when a limit is met: it must go before the preprocessor.
+void parseAll(Sema &sema) {
+  // Clang's frames link themselves into this list.
+  const llvm::scope_exit unlink([state = llvm::SavePrettyStackState()] { llvm::RestorePrettyStackState(state); });
+  Parser parser(sema.getPreprocessor(), sema, /*SkipFunctionBodies=*/false);
+  enforceLimits(sema, [&] { parseDeclarations(sema, parser); });
 }
 
 } // namespace
@@ -214,7 +218,6 @@ void Session::parse(std::unique_ptr<ASTConsumer> consumer, Outcome &outcome) {
   clang.setASTConsumer(std::make_unique<Consumer>(std::move(consumer), *this));
   clang.createSema(preprocessor.TUKind, nullptr);
 
-  enforceLimits(clang.getSema());
   preprocessor.addPPCallbacks(std::make_unique<IncludeWatcher>(*this, outcome.status));
   if (setting.options.defaultDevice) preprocessor.addPPCallbacks(std::make_unique<DefaultDevice>(clang.getSema()));
   parseAll(clang.getSema());
