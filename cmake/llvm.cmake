@@ -6,7 +6,9 @@ add_library(gridkiln-llvm-headers INTERFACE)
 target_include_directories(gridkiln-llvm-headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 
 llvm_map_components_to_libnames(GRIDKILN_LLVM_LIBRARIES
-  AsmParser BitReader BitWriter Linker Passes NVPTXCodeGen NVPTXDesc NVPTXInfo nativecodegen DebugInfoDWARF)
+  AsmParser BitReader BitWriter Linker Passes nativecodegen DebugInfoDWARF
+  NVPTXCodeGen NVPTXDesc NVPTXInfo AMDGPUCodeGen AMDGPUAsmParser AMDGPUDesc AMDGPUInfo
+  SPIRVCodeGen SPIRVDesc SPIRVInfo BPFCodeGen BPFAsmParser BPFDesc BPFInfo)
 
 # Clang's static libraries, with the parts of LLVM that they need. Debian's CMake package for Clang would bring the
 # shared LLVM with them.
