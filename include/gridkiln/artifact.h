@@ -65,6 +65,9 @@ struct Kernel {
   /// The runtime fills it in.
   bool takesState = false;
   bool takesSeed = false; ///< It uses the seed in that state.
+  /// On a CPU, the threads that run together in vectors: 1 for scalar code. Zero on other targets.
+  std::uint32_t vectorLanes = 0;
+  std::string scalarReason = {}; ///< Why a CPU runs it as scalar code, always or for some launches.
 
   bool operator==(const Kernel &) const = default;
 };

@@ -103,6 +103,8 @@ inline constexpr std::tuple fields<Kernel> = {
     Field{"resources", &Kernel::resources},
     Field{"takesState", &Kernel::takesState},
     Field{"takesSeed", &Kernel::takesSeed},
+    Field{"vectorLanes", &Kernel::vectorLanes},
+    Field{"scalarReason", &Kernel::scalarReason},
 };
 
 template <>

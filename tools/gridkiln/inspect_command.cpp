@@ -54,7 +54,9 @@ Json toJson(const Kernel &kernel) {
           {"max_threads", bound(kernel.bounds.maxThreads)},
           {"exact_block", kernel.bounds.exactBlock[0] ? Json(kernel.bounds.exactBlock) : Json()},
           {"min_blocks", bound(kernel.bounds.minBlocks)},
-          {"max_registers", bound(kernel.bounds.maxRegisters)}};
+          {"max_registers", bound(kernel.bounds.maxRegisters)},
+          {"vector_lanes", bound(kernel.vectorLanes)},
+          {"scalar_reason", kernel.scalarReason.empty() ? Json() : Json(kernel.scalarReason)}};
 }
 
 Json toJson(const Artifact &artifact) {
@@ -82,6 +84,8 @@ void printText(FILE *out, const Kernel &kernel, const std::string &target) {
   if (const auto [x, y, z] = kernel.bounds.exactBlock; x)
     std::fprintf(out, "  block      exactly %u x %u x %u\n", x, y, z);
   if (kernel.bounds.maxThreads) std::fprintf(out, "  block      at most %u threads\n", kernel.bounds.maxThreads);
+  if (kernel.vectorLanes > 1) std::fprintf(out, "  path       vector, %u lanes\n", kernel.vectorLanes);
+  if (!kernel.scalarReason.empty()) std::fprintf(out, "  path       scalar: %s\n", kernel.scalarReason.c_str());
   if (kernel.takesState) std::puts("  state      a hidden parameter follows the others");
   if (!kernel.parameters.empty()) std::fputs("  parameter  offset  size  type\n", out);
   for (unsigned index = 0; const Parameter &parameter : kernel.parameters)

@@ -12,7 +12,8 @@
 
 namespace gridkiln::cpu {
 
-constexpr std::uint32_t imageVersion = 1;
+/// Version 2 adds `Gang`, and entries with both functions. Older images still run.
+constexpr std::uint32_t imageVersion = 2;
 constexpr std::array<char, 8> imageMagic = {'g', 'k', 'i', 'l', 'n', 'c', 'p', 'u'};
 
 struct ImageFooter {
@@ -36,7 +37,7 @@ constexpr std::string_view servicePrefix = "gridkiln.cpu.";
 /// Plain functions of the C library or of `host_math.cpp`.
 constexpr std::string_view hostPrefix = "gridkiln.host.";
 
-/// The x86-64 level that this processor runs, from 1 to 3. Scalar code gains nothing from level 4.
+/// The x86-64 level that this processor runs, from 1 to 4.
 GRIDKILN_API std::uint32_t processorLevel();
 
 /// The address of a function that an image leaves undefined, or null.
@@ -54,6 +55,26 @@ constexpr std::size_t frameBytes = std::size_t{4} << 20;
 
 using Index3 = std::array<std::uint32_t, 3>;
 
+/// What vector code notes before anything that may fault, so that the thread to blame can be found.
+struct Gang {
+  /// How the latest access finds a lane's address from `base`.
+  enum Form : std::uint32_t {
+    Strided, ///< Plus the step times the lane.
+    Indexed, ///< Plus the step times the lane's element of `indices`.
+    Listed,  ///< It is the lane's element of `addresses`.
+  };
+  static constexpr int formCount = 4;
+
+  std::uint32_t lanes;       ///< The active ones. None in scalar code.
+  std::uint32_t firstThread; ///< The rank in its block of lane 0.
+  std::uint64_t base;
+  std::int32_t stepAndForm; ///< `formCount` times the step, plus the form.
+  union {
+    alignas(64) std::array<std::int32_t, warpSize> indices;
+    std::array<std::uint64_t, warpSize> addresses;
+  };
+};
+
 /// The running thread. Every function of an image gets its address first.
 struct Thread {
   Index3 threadIndex, blockShape, blockIndex, gridShape, clusterShape;
@@ -67,9 +88,10 @@ struct Thread {
   const std::byte *arguments;
   std::byte *stackLimit;
   std::uint32_t *gridWorkspace; ///< Of a cooperative launch, as cooperative groups expect it; else null.
+  Gang gang;
 };
 
-/// What a kernel's symbol names. It has one of the two functions.
+/// What a kernel's symbol names. If it has both functions, `runBlocks` serves only blocks that `hasWholeRows`.
 struct KernelEntry {
   /// Runs whole blocks, each after a call of the `enterBlock` service.
   void (*runBlocks)(Thread *thread, std::uint64_t first, std::uint64_t end);
@@ -83,6 +105,9 @@ struct KernelEntry {
   std::uint64_t isBrief; ///< It has no loop, so a small grid is not worth waking other cores for.
   Index3 clusterShape;   ///< For a launch that names none.
 };
+
+/// Whether no warp of such a block has threads of two rows.
+constexpr bool hasWholeRows(const Index3 &block) { return block[0] % warpSize == 0 || block[1] * block[2] == 1; }
 
 enum class Cause : std::uint32_t { Trap, Unreachable, DivisionByZero, StackOverflow, EndlessLoop };
 

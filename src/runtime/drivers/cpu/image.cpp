@@ -20,7 +20,7 @@ ImageFooter footerOf(std::string_view code) {
   if (footer.magic != imageMagic || footer.objectBytes > contents || footer.lineBytes > contents - footer.objectBytes)
     throw Error(ErrorKind::Input, "this is not an image for the CPU device", {},
                 "compile for the target 'cpu', as an object");
-  if (footer.version != imageVersion)
+  if (footer.version == 0 || footer.version > imageVersion)
     throw Error(ErrorKind::Input, "this CPU image was made by another version of Gridkiln", {}, "compile it again");
   if (footer.processorLevel > processorLevel())
     throw Error(ErrorKind::Input,
@@ -105,7 +105,8 @@ void Image::run(const Launch &launch) const {
 }
 
 void Image::State::runGrid(Launch launch, ChildLaunches &children) {
-  const auto &kernel = *static_cast<const KernelEntry *>(launch.entry);
+  KernelEntry kernel = *static_cast<const KernelEntry *>(launch.entry);
+  if (kernel.runThread && !hasWholeRows(launch.block)) kernel.runBlocks = nullptr;
   if (volume(launch.cluster) == 1) launch.cluster = kernel.clusterShape;
   checkShape(launch);
   struct alignas(argumentAlignment) Chunk {

@@ -44,6 +44,7 @@ asm(R"(
 namespace gridkiln::cpu {
 
 std::uint32_t processorLevel() {
+  if (__builtin_cpu_supports("x86-64-v4")) return 4;
   if (__builtin_cpu_supports("x86-64-v3")) return 3;
   return __builtin_cpu_supports("x86-64-v2") ? 2 : 1;
 }

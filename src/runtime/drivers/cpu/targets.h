@@ -8,7 +8,7 @@
 namespace gridkiln::cpu {
 
 /// This machine's processor, then each x86-64 level, for code that will run elsewhere.
-constexpr std::array<std::string_view, 4> targetNames = {"cpu", "cpu_v1", "cpu_v2", "cpu_v3"};
+constexpr std::array<std::string_view, 5> targetNames = {"cpu", "cpu_v1", "cpu_v2", "cpu_v3", "cpu_v4"};
 
 /// Nothing if the target is not a CPU's.
 inline std::optional<std::uint32_t> levelOf(std::string_view target) {

@@ -3,6 +3,7 @@
 // away. So a waiting thread costs no pages or mappings, and a whole cooperative grid can be resident at once.
 #include "runtime/drivers/cpu/worker.h"
 
+#include "runtime/drivers/cpu/gang.h"
 #include "runtime/drivers/cpu/processor.h"
 #include "runtime/drivers/cpu/watchdog.h"
 #include "support/crash_guard.h"
@@ -89,6 +90,7 @@ void Worker::run(Grid &grid, unsigned index) {
   arguments = grid.arguments;
   stackLimit = stack.end() - stackBytes;
   gridWorkspace = launch.cooperative ? grid.workspace.data() : nullptr;
+  gang.lanes = 0;
 
   const DefaultFloatingPoint floatingPoint;
   const support::CrashScope scope(onSignal);
@@ -121,6 +123,7 @@ void Worker::onSignal(int signal, const siginfo_t &info, void *context) {
 void Worker::reportCrash() {
   std::string cause = sigdescr_np(crash->signal);
   if (crash->signal == SIGSEGV || crash->signal == SIGBUS) {
+    if (gang.lanes != 0) blameAccess(gang, crash->address);
     std::array<char, 32> address = {};
     std::snprintf(address.data(), address.size(), " at 0x%zx",
                   std::bit_cast<std::size_t>(crash->address.value_or(nullptr)));
@@ -292,7 +295,7 @@ void Worker::leave() {
 void Worker::report(Fault fault) {
   if (grid().stopped.exchange(true)) return;
   fault.block = blockIndex;
-  fault.thread = threadIndex;
+  fault.thread = gang.lanes != 0 ? pointOf(gang.firstThread + std::countr_zero(gang.lanes), blockShape) : threadIndex;
   grid().fault = std::move(fault);
 }
 
