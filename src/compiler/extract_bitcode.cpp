@@ -6,6 +6,7 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/IRMover.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/TimeProfiler.h>
 
 #include <map>
@@ -47,6 +48,21 @@ std::string extract(MemoryBufferRef bitcode, ArrayRef<std::string> names) {
 }
 
 } // namespace
+
+MemoryBufferRef mapLibrary(const std::filesystem::path &path) {
+  static std::mutex mutex;
+  static std::map<std::pair<std::filesystem::path, std::filesystem::file_time_type>, std::unique_ptr<MemoryBuffer>>
+      files;
+  std::error_code ignored;
+  const std::scoped_lock lock(mutex);
+  std::unique_ptr<MemoryBuffer> &file = files[{path, std::filesystem::last_write_time(path, ignored)}];
+  if (!file) {
+    auto opened = MemoryBuffer::getFile(path.string(), /*IsText=*/false, /*RequiresNullTerminator=*/false);
+    if (!opened) throw Error(ErrorKind::Unavailable, "cannot read: " + opened.getError().message(), {path.string()});
+    file = std::move(*opened);
+  }
+  return *file;
+}
 
 std::shared_ptr<const std::string> extractBitcode(MemoryBufferRef library, std::vector<std::string> names) {
   static std::mutex mutex;

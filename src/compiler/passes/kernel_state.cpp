@@ -110,7 +110,8 @@ FunctionSet functionsReaching(Module &module, StringRef getter) {
 bool takesState(const Function &kernel) {
   if (!kernel.hasFnAttribute(stateAttribute) || kernel.arg_empty()) return false;
   const Argument &last = *std::prev(kernel.arg_end());
-  return last.hasByValAttr() && last.getPassPointeeByValueCopySize(kernel.getDataLayout()) == sizeof(gridkiln_state);
+  return (last.hasByValAttr() || last.hasByRefAttr()) &&
+         kernel.getDataLayout().getTypeAllocSize(last.getPointeeInMemoryValueType()) == sizeof(gridkiln_state);
 }
 
 bool takesSeed(const Function &kernel) { return takesState(kernel) && kernel.hasFnAttribute(seedAttribute); }

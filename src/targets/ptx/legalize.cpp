@@ -6,18 +6,19 @@
 #include "compiler/passes/expand_memory_operations.h"
 #include "compiler/passes/expand_vectors.h"
 #include "compiler/passes/flatten_initializers.h"
+#include "compiler/passes/initialize_shared.h"
 #include "compiler/passes/legalize_signatures.h"
 #include "compiler/passes/lower_library_calls.h"
 #include "compiler/passes/lower_printf.h"
+#include "compiler/passes/lower_variadics.h"
 #include "compiler/passes/remove_host_features.h"
+#include "compiler/passes/repair_symbol_names.h"
 #include "compiler/passes/resolve_aliases.h"
 #include "compiler/passes/rewrite.h"
 #include "compiler/passes/soften_fp128.h"
 #include "targets/ptx/passes/avoid_miscompiles.h"
-#include "targets/ptx/passes/initialize_shared.h"
 #include "targets/ptx/passes/lower_atomics.h"
-#include "targets/ptx/passes/lower_math.h"
-#include "targets/ptx/passes/lower_variadics.h"
+#include "targets/ptx/passes/lower_ptx_math.h"
 #include "targets/ptx/passes/repair_names.h"
 #include "targets/ptx/passes/spell_system_atomics.h"
 
@@ -37,12 +38,12 @@ void legalize(Compilation &compilation, const Architecture &architecture) {
 
   AtomicLowering lowerAtomic(module, architecture);
   const auto math = [&](IRBuilderBase &builder, Instruction &instruction) {
-    return lowerMath(builder, instruction, compilation.options.fastMath);
+    return lowerPtxMath(builder, instruction, compilation.options.fastMath);
   };
   rewriteInstructions(module, {removeHostHint, lowerLibraryCall, lowerPrintf, expandFloatIntrinsic,
                                expandIntegerIntrinsic, expandConversion, softenFp128, math, expandVectorOperation,
                                lowerAtomic, lowerArgumentFetch, expandMemoryOperation, legalizeCall, avoidMiscompile});
-  repairSymbolNames(module);
+  repairSymbolNames(module, isReservedName);
 }
 
 void prepareForBackEnd(Module &module, const Architecture &architecture) {

@@ -8,32 +8,11 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
-#include <llvm/Support/MemoryBuffer.h>
-
-#include <map>
-#include <mutex>
 
 using namespace llvm;
 
 namespace gridkiln::ptx {
 namespace {
-
-/// Mapped once for the process, and again if it is replaced.
-MemoryBufferRef libdeviceBitcode() {
-  static std::mutex mutex;
-  static std::map<std::pair<std::filesystem::path, std::filesystem::file_time_type>, std::unique_ptr<MemoryBuffer>>
-      files;
-  const std::filesystem::path path = requireLibdevice();
-  std::error_code ignored;
-  const std::scoped_lock lock(mutex);
-  std::unique_ptr<MemoryBuffer> &file = files[{path, std::filesystem::last_write_time(path, ignored)}];
-  if (!file) {
-    auto opened = MemoryBuffer::getFile(path.string(), /*IsText=*/false, /*RequiresNullTerminator=*/false);
-    if (!opened) throw Error(ErrorKind::Unavailable, "cannot read: " + opened.getError().message(), {path.string()});
-    file = std::move(*opened);
-  }
-  return *file;
-}
 
 bool isLibdeviceFunction(const Function &function) { return function.getName().starts_with("__nv_"); }
 
@@ -65,7 +44,7 @@ void linkLibdevice(compiler::Compilation &compilation, const Architecture &archi
     if (function.isDeclaration() && !function.use_empty() && isLibdeviceFunction(function))
       called.push_back(function.getName().str());
   if (!called.empty()) {
-    const auto extract = compiler::extractBitcode(libdeviceBitcode(), std::move(called));
+    const auto extract = compiler::extractBitcode(compiler::mapLibrary(requireLibdevice()), std::move(called));
     compiler::linkDeviceBitcode(compilation, MemoryBufferRef(*extract, "libdevice"));
     markLibdevicePure(module);
     if (compilation.options.flushDenormals)

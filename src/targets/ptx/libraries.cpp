@@ -4,11 +4,12 @@
 #include "compiler/link.h"
 #include "compiler/passes/expand_float_intrinsics.h"
 #include "compiler/passes/lower_library_calls.h"
+#include "compiler/passes/lower_math.h"
 #include "compiler/passes/lower_printf.h"
 #include "compiler/passes/rewrite.h"
 #include "compiler/passes/soften_fp128.h"
 #include "targets/ptx/libdevice.h"
-#include "targets/ptx/passes/lower_math.h"
+#include "targets/ptx/passes/lower_ptx_math.h"
 
 #include <llvm/ADT/StringSwitch.h>
 
@@ -71,7 +72,7 @@ void linkLibraries(Compilation &compilation, const Architecture &architecture) {
       wrapAddressUses(function);
 
   const auto math = [&](IRBuilderBase &builder, Instruction &instruction) {
-    return lowerMath(builder, instruction, compilation.options.fastMath);
+    return lowerPtxMath(builder, instruction, compilation.options.fastMath);
   };
   rewriteInstructions(module, {lowerLibraryCall, lowerPrintf, expandFloatIntrinsic, math});
   for (Function &function : make_early_inc_range(module))

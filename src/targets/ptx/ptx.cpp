@@ -2,6 +2,8 @@
 
 #include "compiler/codegen.h"
 #include "compiler/passes/fold_reflect.h"
+#include "compiler/passes/kernel_parameters.h"
+#include "compiler/passes/split_space_casts.h"
 #include "targets/ptx/assembler.h"
 #include "targets/ptx/back_end_passes.h"
 #include "targets/ptx/legalize.h"
@@ -10,10 +12,8 @@
 #include "targets/ptx/machine.h"
 #include "targets/ptx/passes/approximate_doubles.h"
 #include "targets/ptx/passes/bound_indices.h"
-#include "targets/ptx/passes/kernel_parameters.h"
 #include "targets/ptx/passes/lift_shared_declarations.h"
 #include "targets/ptx/passes/lower_plain_math.h"
-#include "targets/ptx/passes/split_space_casts.h"
 #include "targets/ptx/toolkit.h"
 #include "targets/ptx/version.h"
 
@@ -42,8 +42,8 @@ public:
     lowerPlainMath(module, compilation.options);
     markLibdevicePure(module);
     liftSharedDeclarations(module);
-    inputCastsBetweenMemories = castsBetweenMemories(module);
-    if (compilation.options.optimizationLevel > 0) passAggregatesInMemory(module);
+    inputCastsBetweenMemories = compiler::castsBetweenMemories(module);
+    if (compilation.options.optimizationLevel > 0) compiler::passAggregatesInMemory(module);
   }
 
   void linkLibraries(Compilation &compilation) override { ptx::linkLibraries(compilation, architecture); }
@@ -52,14 +52,14 @@ public:
     FunctionPassManager onFunctions;
     if (compilation.options.optimizationLevel > 0) {
       if (point == ExtensionPoint::Simplify) onFunctions.addPass(BoundIndicesPass());
-      if (point == ExtensionPoint::Cleanup) onFunctions.addPass(KernelParametersPass());
+      if (point == ExtensionPoint::Cleanup) onFunctions.addPass(compiler::KernelParametersPass());
     }
     if (point == ExtensionPoint::Cleanup && compilation.options.fastMath) onFunctions.addPass(ApproximateDoublesPass());
     if (!onFunctions.isEmpty()) passes.addPass(createModuleToFunctionPassAdaptor(std::move(onFunctions)));
   }
 
   void legalize(Compilation &compilation) override {
-    if (!inputCastsBetweenMemories) splitSpaceCasts(*compilation.module);
+    if (!inputCastsBetweenMemories) compiler::splitSpaceCasts(*compilation.module);
     ptx::legalize(compilation, architecture);
   }
 

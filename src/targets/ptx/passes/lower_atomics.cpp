@@ -2,6 +2,7 @@
 
 #include "compiler/address_spaces.h"
 #include "compiler/kernels.h"
+#include "compiler/passes/atomics.h"
 #include "compiler/passes/rewrite.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -46,25 +47,6 @@ bool mapsSharedMemory(const Function &function) {
     const auto *call = dyn_cast<CallInst>(&instruction);
     return call && call->isInlineAsm() && cast<InlineAsm>(call->getCalledOperand())->getAsmString().contains("mapa");
   });
-}
-
-Value *withoutAtomicity(IRBuilderBase &builder, Instruction &atomic) {
-  const auto [address, type] = accessOf(atomic);
-  if (auto *store = dyn_cast<StoreInst>(&atomic))
-    return builder.CreateAlignedStore(store->getValueOperand(), address, store->getAlign(), store->isVolatile());
-  const auto *update = dyn_cast<AtomicRMWInst>(&atomic);
-  auto *exchange = dyn_cast<AtomicCmpXchgInst>(&atomic);
-  const Align alignment = update     ? update->getAlign()
-                          : exchange ? exchange->getAlign()
-                                     : getLoadStoreAlignment(&atomic);
-  Value *old = builder.CreateAlignedLoad(type, address, alignment, atomic.isVolatile());
-  if (update)
-    builder.CreateAlignedStore(buildAtomicRMWValue(update->getOperation(), builder, old, atomic.getOperand(1)), address,
-                               alignment);
-  if (!exchange) return old;
-  Value *equal = builder.CreateICmpEQ(old, exchange->getCompareOperand());
-  builder.CreateAlignedStore(builder.CreateSelect(equal, exchange->getNewValOperand(), old), address, alignment);
-  return buildAggregate(builder, atomic.getType(), {old, equal});
 }
 
 Value *branchOnStack(IRBuilderBase &builder, Instruction &atomic) {
@@ -114,23 +96,6 @@ Value *orderWithFences(IRBuilderBase &builder, Instruction &atomic, AtomicOrderi
   return relaxed;
 }
 
-/// The back end would split a vector into its lanes.
-Value *accessAsInteger(IRBuilderBase &builder, Instruction &access) {
-  Type *type = getLoadStoreType(&access);
-  const DataLayout &layout = access.getDataLayout();
-  Type *bits = builder.getIntNTy(layout.getTypeSizeInBits(type));
-  Type *lanes = type->isPtrOrPtrVectorTy() ? layout.getIntPtrType(type) : type;
-  if (isa<LoadInst>(access)) {
-    Instruction *load = access.clone();
-    load->mutateType(bits);
-    load->dropPoisonGeneratingMetadata();
-    return builder.CreateBitOrPointerCast(builder.CreateBitCast(builder.Insert(load), lanes), type);
-  }
-  Value *value = builder.CreateBitCast(builder.CreateBitOrPointerCast(access.getOperand(0), lanes), bits);
-  builder.Insert(access.clone())->setOperand(0, value);
-  return noResult(builder);
-}
-
 AtomicOrdering orderingOf(const Instruction &access) {
   if (const auto *load = dyn_cast<LoadInst>(&access)) return load->getOrdering();
   if (const auto *store = dyn_cast<StoreInst>(&access)) return store->getOrdering();
@@ -169,14 +134,6 @@ Value *expandToLoop(IRBuilderBase &builder, AtomicRMWInst &update) {
 }
 
 } // namespace
-
-std::pair<Value *, Type *> accessOf(const Instruction &instruction) {
-  if (isa<LoadInst, StoreInst>(instruction))
-    return {instruction.getOperand(isa<StoreInst>(instruction) ? 1 : 0), getLoadStoreType(&instruction)};
-  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
-    return {instruction.getOperand(0), instruction.getOperand(1)->getType()};
-  return {};
-}
 
 SyncScope::ID AtomicLowering::legalScope(const Instruction &atomic) {
   LLVMContext &context = atomic.getContext();

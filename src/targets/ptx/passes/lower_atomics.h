@@ -28,7 +28,4 @@ private:
   std::optional<bool> sharesAcrossBlocks;
 };
 
-/// The address that a load, store, `atomicrmw` or `cmpxchg` accesses, and the type; null for any other instruction.
-std::pair<llvm::Value *, llvm::Type *> accessOf(const llvm::Instruction &instruction);
-
 } // namespace gridkiln::ptx

@@ -1,42 +1,14 @@
 #include "targets/ptx/passes/repair_names.h"
 
-#include "compiler/address_spaces.h"
-#include "compiler/kernels.h"
-#include "compiler/passes/flatten_initializers.h"
-
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
-using namespace gridkiln::compiler;
 
 namespace gridkiln::ptx {
 namespace {
-
-bool isIdentifierCharacter(char character) { return isAlnum(character) || character == '_' || character == '$'; }
-
-/// By ptxas, or by the names that the back end gives to parameters, frames and labels.
-bool isReserved(StringRef name) {
-  if (is_contained<StringRef>({"", "_", "$", "A7", "WARP_SZ", "function_name", "inlined_at"}, name)) return true;
-  const StringRef stem = name.rtrim("0123456789");
-  if (stem.size() < name.size() &&
-      (stem.ends_with("_param_") ||
-       is_contained<StringRef>({"param", "retval", "func_retval", "prototype_", "__local_depot"}, stem)))
-    return true;
-  return name.starts_with("$L__") || name.starts_with("__cuda_sm");
-}
-
-bool isAllowed(StringRef name) { return !isReserved(name) && !isDigit(name[0]) && all_of(name, isIdentifierCharacter); }
-
-std::string allowedName(StringRef name) {
-  name.consume_front("\1"); // Tells LLVM not to mangle.
-  std::string result = name.empty() || isDigit(name[0]) || name[0] == '$' ? "_" : "";
-  for (const char character : name) result += isIdentifierCharacter(character) ? character : '_';
-  return result.starts_with("__cuda_sm") ? "_" + result : isReserved(result) ? result + "_" : result;
-}
 
 bool isPlainText(StringRef text) { return isASCII(text) && !text.contains('\0'); }
 
@@ -60,16 +32,14 @@ std::string plainText(StringRef text) {
 
 } // namespace
 
-void repairSymbolNames(Module &module) {
-  StringMap<unsigned> lastSuffix;
-  for (GlobalObject &symbol : module.global_objects()) {
-    const bool ours = !symbol.isDeclaration() || symbol.getAddressSpace() == space::shared;
-    if (!ours || isAllowed(symbol.getName()) || isCompilerList(symbol)) continue;
-    const std::string stem = allowedName(symbol.getName());
-    std::string name = stem;
-    while (module.getNamedValue(name)) name = stem + "$" + std::to_string(++lastSuffix[stem]);
-    renameKeepingSourceName(symbol, name);
-  }
+bool isReservedName(StringRef name) {
+  if (is_contained<StringRef>({"", "_", "$", "A7", "WARP_SZ", "function_name", "inlined_at"}, name)) return true;
+  const StringRef stem = name.rtrim("0123456789");
+  if (stem.size() < name.size() &&
+      (stem.ends_with("_param_") ||
+       is_contained<StringRef>({"param", "retval", "func_retval", "prototype_", "__local_depot"}, stem)))
+    return true;
+  return name.starts_with("$L__") || name.starts_with("__cuda_sm");
 }
 
 void repairCopiedText(Module &module) {

@@ -4,8 +4,8 @@
 
 namespace gridkiln::ptx {
 
-/// Gives every symbol that the module defines a name that PTX allows. A name that is allowed already never changes.
-void repairSymbolNames(llvm::Module &module);
+/// By ptxas, or by the names that the back end gives to parameters, frames and labels.
+bool isReservedName(llvm::StringRef name);
 
 /// Removes what ptxas cannot read from the text that the back end copies: file names, labels, inline assembly.
 void repairCopiedText(llvm::Module &module);

@@ -1,4 +1,4 @@
-#include "targets/ptx/passes/kernel_parameters.h"
+#include "compiler/passes/kernel_parameters.h"
 
 #include "compiler/address_spaces.h"
 #include "compiler/kernels.h"
@@ -11,7 +11,7 @@
 
 using namespace llvm;
 
-namespace gridkiln::ptx {
+namespace gridkiln::compiler {
 namespace {
 
 bool goesInMemory(const Argument &argument) {
@@ -59,7 +59,7 @@ void readAtUses(Value &value, Value &address, std::uint64_t offset, Align base) 
 
 void rewriteSignature(Function &kernel) {
   LLVMContext &context = kernel.getContext();
-  const std::vector<Parameter> layout = compiler::parameterLayout(kernel);
+  const std::vector<Parameter> layout = parameterLayout(kernel);
   SmallVector<Type *> types;
   for (const Argument &argument : kernel.args())
     types.push_back(goesInMemory(argument) ? PointerType::get(context, 0) : argument.getType());
@@ -85,8 +85,6 @@ void rewriteSignature(Function &kernel) {
   kernel.replaceAllUsesWith(rewritten);
   kernel.eraseFromParent();
 }
-
-using compiler::Accesses;
 
 /// The address that `write` copies from, and the one that it copies to; null if it is no plain copy.
 std::pair<Value *, Value *> copiedBy(Instruction &write) {
@@ -155,7 +153,7 @@ void markIfOnlyRead(Argument &parameter) {
 void markGlobal(Instruction &pointer) {
   IRBuilder<> builder(pointer.getNextNode());
   builder.SetCurrentDebugLocation(pointer.getDebugLoc());
-  Value *const global = builder.CreateAddrSpaceCast(&pointer, builder.getPtrTy(compiler::space::global));
+  Value *const global = builder.CreateAddrSpaceCast(&pointer, builder.getPtrTy(space::global));
   pointer.replaceUsesWithIf(builder.CreateAddrSpaceCast(global, pointer.getType()),
                             [&](Use &use) { return use.getUser() != global; });
 }
@@ -163,12 +161,12 @@ void markGlobal(Instruction &pointer) {
 } // namespace
 
 void passAggregatesInMemory(Module &module) {
-  for (Function *kernel : compiler::kernelsOf(module))
+  for (Function *kernel : kernelsOf(module))
     if (any_of(kernel->args(), goesInMemory)) rewriteSignature(*kernel);
 }
 
 PreservedAnalyses KernelParametersPass::run(Function &function, FunctionAnalysisManager &) {
-  if (!compiler::isKernel(function)) return PreservedAnalyses::all();
+  if (!isKernel(function)) return PreservedAnalyses::all();
   SmallPtrSet<const Value *, 8> constantParameters;
   for (Argument &argument : function.args()) {
     if (!argument.hasByValAttr()) {
@@ -196,4 +194,4 @@ PreservedAnalyses KernelParametersPass::run(Function &function, FunctionAnalysis
   return changed ? PreservedAnalyses::allInSet<CFGAnalyses>() : PreservedAnalyses::all();
 }
 
-} // namespace gridkiln::ptx
+} // namespace gridkiln::compiler

@@ -1,4 +1,4 @@
-#include "targets/ptx/passes/lower_math.h"
+#include "compiler/passes/lower_math.h"
 
 #include "compiler/passes/lower_library_calls.h"
 #include "compiler/passes/rewrite.h"
@@ -6,9 +6,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
-using namespace gridkiln::compiler;
 
-namespace gridkiln::ptx {
+namespace gridkiln::compiler {
 namespace {
 
 struct MathFunction {
@@ -71,9 +70,6 @@ public:
     switch (id) {
     case Intrinsic::exp2:
     case Intrinsic::tanh:
-      // libdevice's would be the same one instruction.
-      if (type->isFloatTy() && (id == Intrinsic::exp2 || call.hasApproxFunc())) return nullptr;
-      [[fallthrough]];
     case Intrinsic::acos:
     case Intrinsic::asin:
     case Intrinsic::atan:
@@ -102,15 +98,6 @@ public:
       return splitOrWiden();
     case Intrinsic::canonicalize:
       return splitOrWiden();
-    case Intrinsic::fptrunc_round:
-    case Intrinsic::experimental_constrained_fptrunc:
-    case Intrinsic::experimental_constrained_fadd:
-    case Intrinsic::experimental_constrained_fsub:
-    case Intrinsic::experimental_constrained_fmul:
-    case Intrinsic::experimental_constrained_fdiv:
-    case Intrinsic::experimental_constrained_fma:
-    case Intrinsic::experimental_constrained_sqrt:
-      return type->isVectorTy() ? scalarize(builder, call) : lowerDirectedRounding(call);
     default:
       return nullptr;
     }
@@ -168,39 +155,6 @@ private:
     return buildAggregate(builder, type, {first, other});
   }
 
-  /// PTX has no rounding mode to set: each instruction names its own.
-  Value *lowerDirectedRounding(IntrinsicInst &call) {
-    SmallVector<Value *> arguments;
-    StringRef mode;
-    for (Value *argument : call.args())
-      if (auto *metadata = dyn_cast<MetadataAsValue>(argument); !metadata)
-        arguments.push_back(argument);
-      else if (auto *text = dyn_cast<MDString>(metadata->getMetadata()); text && mode.empty())
-        mode = text->getString();
-    StringRef operation = Intrinsic::getBaseName(call.getIntrinsicID()).rsplit('.').second;
-    const bool narrows = arguments[0]->getType() != call.getType();
-    if (narrows && mode == "round.tonearest") return builder.CreateFPTrunc(arguments[0], call.getType());
-
-    const StringRef suffix = mode == "round.towardzero" ? "rz"
-                             : mode == "round.upward"   ? "rp"
-                             : mode == "round.downward" ? "rm"
-                                                        : "";
-    Type *type = arguments[0]->getType();
-    if (suffix.empty() ||
-        !(narrows ? type->isDoubleTy() && call.getType()->isFloatTy() : type->isFloatTy() || type->isDoubleTy()))
-      return nullptr;
-    if (operation == "fsub") {
-      operation = "add";
-      arguments[1] = builder.CreateFNeg(arguments[1]);
-    } else if (operation != "fma") {
-      operation.consume_front("f");
-    }
-    const std::string name = narrows
-                                 ? ("llvm.nvvm.d2f." + suffix).str()
-                                 : ("llvm.nvvm." + operation + "." + suffix + (type->isFloatTy() ? ".f" : ".d")).str();
-    return builder.CreateIntrinsic(Intrinsic::lookupIntrinsicID(name), arguments);
-  }
-
   IRBuilderBase &builder;
   Instruction &instruction;
   const bool fastMath;
@@ -219,4 +173,4 @@ Value *lowerMath(IRBuilderBase &builder, Instruction &instruction, bool fastMath
 
 bool isLibdeviceMath(StringRef name) { return findMathFunction(name) != nullptr; }
 
-} // namespace gridkiln::ptx
+} // namespace gridkiln::compiler

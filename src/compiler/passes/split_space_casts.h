@@ -2,7 +2,7 @@
 
 #include <llvm/IR/Module.h>
 
-namespace gridkiln::ptx {
+namespace gridkiln::compiler {
 
 /// Whether the code casts a pointer straight from one memory to another, which validation refuses.
 bool castsBetweenMemories(llvm::Module &module);
@@ -11,4 +11,4 @@ bool castsBetweenMemories(llvm::Module &module);
 /// the kernel never takes with that pointer.
 void splitSpaceCasts(llvm::Module &module);
 
-} // namespace gridkiln::ptx
+} // namespace gridkiln::compiler

@@ -1,4 +1,4 @@
-#include "targets/ptx/passes/split_space_casts.h"
+#include "compiler/passes/split_space_casts.h"
 
 #include "compiler/address_spaces.h"
 
@@ -9,13 +9,12 @@
 
 using namespace llvm;
 
-namespace gridkiln::ptx {
+namespace gridkiln::compiler {
 namespace {
 
 bool isDirectCast(const Value &value) {
   const auto *cast = dyn_cast<AddrSpaceCastOperator>(&value);
-  return cast && cast->getSrcAddressSpace() != compiler::space::generic &&
-         cast->getDestAddressSpace() != compiler::space::generic;
+  return cast && cast->getSrcAddressSpace() != space::generic && cast->getDestAddressSpace() != space::generic;
 }
 
 /// Instructions, and the constant expressions that they use.
@@ -47,12 +46,11 @@ void splitSpaceCasts(Module &module) {
   for (User *user : directCasts(module)) {
     auto *const direct = dyn_cast<Instruction>(user);
     if (!direct) continue;
-    Type *const generic =
-        direct->getType()->getWithNewType(PointerType::get(module.getContext(), compiler::space::generic));
+    Type *const generic = direct->getType()->getWithNewType(PointerType::get(module.getContext(), space::generic));
     auto *const step = new AddrSpaceCastInst(direct->getOperand(0), generic, "", direct->getIterator());
     step->setDebugLoc(direct->getDebugLoc());
     direct->setOperand(0, step);
   }
 }
 
-} // namespace gridkiln::ptx
+} // namespace gridkiln::compiler

@@ -3,7 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
-namespace gridkiln::ptx {
+namespace gridkiln::compiler {
 
 /// Passes variable arguments in a buffer, each aligned as its type is. The back end would do so too, but too late for
 /// the buffer's loads and stores to be legalized.
@@ -12,4 +12,4 @@ void lowerVariadics(llvm::Module &module);
 /// A rule: `va_arg` reads that buffer.
 llvm::Value *lowerArgumentFetch(llvm::IRBuilderBase &builder, llvm::Instruction &instruction);
 
-} // namespace gridkiln::ptx
+} // namespace gridkiln::compiler

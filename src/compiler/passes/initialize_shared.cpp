@@ -1,16 +1,15 @@
-#include "targets/ptx/passes/initialize_shared.h"
+#include "compiler/passes/initialize_shared.h"
 
 #include "compiler/address_spaces.h"
 #include "compiler/passes/kernels_using.h"
+#include "compiler/passes/rewrite.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/IntrinsicsNVPTX.h>
 
 using namespace llvm;
-using namespace gridkiln::compiler;
 
-namespace gridkiln::ptx {
+namespace gridkiln::compiler {
 namespace {
 
 struct Fill {
@@ -56,16 +55,19 @@ void buildPrologue(Function &kernel, ArrayRef<Fill> fills) {
   entry.getTerminator()->eraseFromParent();
 
   IRBuilder<> builder(&entry);
+  if (DISubprogram *scope = kernel.getSubprogram())
+    builder.SetCurrentDebugLocation(DILocation::get(kernel.getContext(), 0, 0, scope));
   Value *thread = builder.getInt32(0);
   Value *threads = builder.getInt32(1);
-  for (auto [index, size] : {std::pair(Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_ntid_x),
-                             std::pair(Intrinsic::nvvm_read_ptx_sreg_tid_y, Intrinsic::nvvm_read_ptx_sreg_ntid_y),
-                             std::pair(Intrinsic::nvvm_read_ptx_sreg_tid_z, Intrinsic::nvvm_read_ptx_sreg_ntid_z)}) {
-    thread = builder.CreateAdd(thread, builder.CreateMul(builder.CreateIntrinsic(index, {}), threads));
-    threads = builder.CreateMul(threads, builder.CreateIntrinsic(size, {}));
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const auto read = [&](const char *name) {
+      return callLibrary(builder, name, builder.getInt32Ty(), builder.getInt32(axis));
+    };
+    thread = builder.CreateAdd(thread, builder.CreateMul(read("gridkiln_thread_index"), threads));
+    threads = builder.CreateMul(threads, read("gridkiln_block_size"));
   }
   for (const Fill &fill : fills) buildFill(builder, fill, thread, threads);
-  builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
+  callLibrary(builder, "gridkiln_sync_block", builder.getVoidTy(), {})->setConvergent();
   builder.CreateBr(rest);
   kernel.setConvergent();
   kernel.removeFnAttr(Attribute::NoSync);
@@ -94,4 +96,4 @@ void initializeSharedMemory(Module &module) {
   for (auto &[kernel, ownFills] : fills) buildPrologue(*kernel, ownFills);
 }
 
-} // namespace gridkiln::ptx
+} // namespace gridkiln::compiler

@@ -2,7 +2,7 @@
 
 #include <llvm/IR/PassManager.h>
 
-namespace gridkiln::ptx {
+namespace gridkiln::compiler {
 
 /// Gives kernels their struct and array parameters `byval`, which is the same to the host. A value has no address, so
 /// indexing one at run time would need a copy on the stack; a parameter in memory can be indexed where it lies.
@@ -14,4 +14,4 @@ struct KernelParametersPass : llvm::PassInfoMixin<KernelParametersPass> {
   static llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 };
 
-} // namespace gridkiln::ptx
+} // namespace gridkiln::compiler

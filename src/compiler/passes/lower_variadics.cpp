@@ -1,10 +1,10 @@
-#include "targets/ptx/passes/lower_variadics.h"
+#include "compiler/passes/lower_variadics.h"
 
 #include <llvm/Transforms/IPO/ExpandVariadics.h>
 
 using namespace llvm;
 
-namespace gridkiln::ptx {
+namespace gridkiln::compiler {
 
 Value *lowerArgumentFetch(IRBuilderBase &builder, Instruction &instruction) {
   auto *fetch = dyn_cast<VAArgInst>(&instruction);
@@ -26,4 +26,4 @@ void lowerVariadics(Module &module) {
   ExpandVariadicsPass(ExpandVariadicsMode::Lowering).run(module, unused);
 }
 
-} // namespace gridkiln::ptx
+} // namespace gridkiln::compiler

@@ -1,0 +1,54 @@
+#include "compiler/passes/atomics.h"
+
+#include "compiler/passes/rewrite.h"
+
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+using namespace llvm;
+
+namespace gridkiln::compiler {
+
+std::pair<Value *, Type *> accessOf(const Instruction &instruction) {
+  if (isa<LoadInst, StoreInst>(instruction))
+    return {instruction.getOperand(isa<StoreInst>(instruction) ? 1 : 0), getLoadStoreType(&instruction)};
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+    return {instruction.getOperand(0), instruction.getOperand(1)->getType()};
+  return {};
+}
+
+Value *withoutAtomicity(IRBuilderBase &builder, Instruction &atomic) {
+  const auto [address, type] = accessOf(atomic);
+  if (auto *store = dyn_cast<StoreInst>(&atomic))
+    return builder.CreateAlignedStore(store->getValueOperand(), address, store->getAlign(), store->isVolatile());
+  const auto *update = dyn_cast<AtomicRMWInst>(&atomic);
+  auto *exchange = dyn_cast<AtomicCmpXchgInst>(&atomic);
+  const Align alignment = update     ? update->getAlign()
+                          : exchange ? exchange->getAlign()
+                                     : getLoadStoreAlignment(&atomic);
+  Value *old = builder.CreateAlignedLoad(type, address, alignment, atomic.isVolatile());
+  if (update)
+    builder.CreateAlignedStore(buildAtomicRMWValue(update->getOperation(), builder, old, atomic.getOperand(1)), address,
+                               alignment);
+  if (!exchange) return old;
+  Value *equal = builder.CreateICmpEQ(old, exchange->getCompareOperand());
+  builder.CreateAlignedStore(builder.CreateSelect(equal, exchange->getNewValOperand(), old), address, alignment);
+  return buildAggregate(builder, atomic.getType(), {old, equal});
+}
+
+Value *accessAsInteger(IRBuilderBase &builder, Instruction &access) {
+  Type *type = getLoadStoreType(&access);
+  const DataLayout &layout = access.getDataLayout();
+  Type *bits = builder.getIntNTy(layout.getTypeSizeInBits(type));
+  Type *lanes = type->isPtrOrPtrVectorTy() ? layout.getIntPtrType(type) : type;
+  if (isa<LoadInst>(access)) {
+    Instruction *load = access.clone();
+    load->mutateType(bits);
+    load->dropPoisonGeneratingMetadata();
+    return builder.CreateBitOrPointerCast(builder.CreateBitCast(builder.Insert(load), lanes), type);
+  }
+  Value *value = builder.CreateBitCast(builder.CreateBitOrPointerCast(access.getOperand(0), lanes), bits);
+  builder.Insert(access.clone())->setOperand(0, value);
+  return noResult(builder);
+}
+
+} // namespace gridkiln::compiler

@@ -1,0 +1,17 @@
+// Steps that the targets' rules for atomics share.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace gridkiln::compiler {
+
+/// The address that a load, store, `atomicrmw` or `cmpxchg` accesses, and the type; null for any other instruction.
+std::pair<llvm::Value *, llvm::Type *> accessOf(const llvm::Instruction &instruction);
+
+/// The same access with plain loads and stores, for memory that only one thread sees.
+llvm::Value *withoutAtomicity(llvm::IRBuilderBase &builder, llvm::Instruction &atomic);
+
+/// Loads or stores a vector as one integer. A back end would split it into its lanes.
+llvm::Value *accessAsInteger(llvm::IRBuilderBase &builder, llvm::Instruction &access);
+
+} // namespace gridkiln::compiler
