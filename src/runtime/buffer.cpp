@@ -41,6 +41,8 @@ Buffer::Buffer(Device device, std::size_t bytes, Memory memory) {
   Device::State &owner = *Access::state(device);
   if (memory == Memory::Unified && !owner.properties().unifiedMemory)
     throw Error(ErrorKind::Unavailable, owner.properties().id + " has no unified memory");
+  if (memory == Memory::Pinned && !owner.driver->hasPinnedMemory)
+    throw Error(ErrorKind::Unavailable, owner.properties().id + " has no pinned memory");
   const auto allocation = bytes == 0 ? nullptr : std::make_shared<Allocation>(owner, bytes, memory);
   state = std::make_shared<State>(owner, allocation ? allocation->block.get() : nullptr, bytes, memory, allocation);
 }

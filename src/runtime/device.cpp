@@ -1,8 +1,11 @@
 #include "runtime/graph.h"
 #include "runtime/synchronize.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 
 namespace gridkiln {
 namespace {
@@ -38,9 +41,20 @@ private:
   std::vector<Member> found;
 };
 
+/// Whether the system shows any GPU. Starting HIP or OpenCL to ask them takes longer than a whole small run.
+bool systemHasGpu() {
+  // Those of AMD, NVIDIA, Arm and Windows, and then any vendor's render node.
+  for (const char *node : {"/dev/kfd", "/dev/nvidiactl", "/dev/mali0", "/dev/dxg"})
+    if (access(node, F_OK) == 0) return true;
+  std::error_code absent;
+  return std::ranges::any_of(std::filesystem::directory_iterator("/dev/dri", absent),
+                             [](const auto &node) { return node.path().filename().native().starts_with("renderD"); });
+}
+
 /// Best first. Never destroyed: handles in static variables, and vendor drivers, may outlive any order we could pick.
 std::span<Family> families() {
-  static auto &all = *new std::array<Family, 2>{{{"cuda", driver::findCudaDevices}, {"cpu", driver::findCpuDevices}}};
+  static auto &all = *new std::array<Family, 3>{
+      {{"cuda", driver::findCudaDevices}, {"opencl", driver::findOpenClDevices}, {"cpu", driver::findCpuDevices}}};
   return all;
 }
 
@@ -83,10 +97,22 @@ std::vector<Device> Device::all() {
   for (Family &family : families())
     for (const Family::Member &member : family.members())
       if (member.device) devices.push_back(Device(member.device));
+  std::ranges::stable_sort(devices, {}, [](Device device) {
+    return device.state->driver->isGpu ? 0 : device.properties().hostMemory ? 1 : 2;
+  });
   return devices;
 }
 
-Device Device::best() { return all().front(); }
+Device Device::best() {
+  static const bool mayHaveGpu = systemHasGpu();
+  for (Family &family : families()) {
+    // Without a GPU there is seldom an NVIDIA driver, so asking for it costs nothing.
+    if (!mayHaveGpu && family.name != "cuda") continue;
+    for (const Family::Member &member : family.members())
+      if (member.device && member.device->driver->isGpu) return Device(member.device);
+  }
+  return Device("cpu");
+}
 
 const DeviceProperties &Device::properties() const { return state->properties(); }
 Stream Device::defaultStream() const { return state->defaultStream(); }

@@ -29,19 +29,51 @@ void Mailbox::open() {
   if (address()) return;
   const std::lock_guard lock(mutex);
   if (memory) return;
-  memory = device.allocate(sizeof(faults::Mailbox), Memory::Pinned);
-  if (!memory) throw Error(ErrorKind::OutOfMemory, "no pinned memory for the faults of " + device.properties.id);
-  contents = new (memory.get()) faults::Mailbox();
+  auto block = device.allocate(sizeof(faults::Mailbox), device.hasPinnedMemory ? Memory::Pinned : Memory::Device);
+  if (!block) throw Error(ErrorKind::OutOfMemory, "no memory for the faults of " + device.properties.id);
+  if (device.hasPinnedMemory) {
+    new (block.get()) faults::Mailbox();
+  } else {
+    copies = device.createStream();
+    copies->fill(block.get(), 0, 1, sizeof(faults::Mailbox));
+    copies->wait();
+  }
+  memory = std::move(block);
+  contents = static_cast<faults::Mailbox *>(memory.get());
+}
+
+std::optional<Diagnostic> Mailbox::takePinned(faults::Mailbox &mailbox) {
+  if (std::atomic_ref(mailbox.claimed) == 0) return std::nullopt;
+  const std::lock_guard lock(mutex);
+  if (std::atomic_ref(mailbox.claimed) == 0) return std::nullopt;
+  device.wait();
+  Diagnostic fault = read(mailbox);
+  std::atomic_ref(mailbox.claimed).store(0);
+  return fault;
+}
+
+std::optional<Diagnostic> Mailbox::takeByCopying(faults::Mailbox *mailbox) {
+  static_assert(offsetof(faults::Mailbox, claimed) == 0);
+  const std::lock_guard lock(mutex);
+  std::uint32_t claimed = 0;
+  copies->copy(&claimed, mailbox, sizeof claimed);
+  copies->wait();
+  if (claimed == 0) return std::nullopt;
+  device.wait();
+  const auto copy = std::make_unique<faults::Mailbox>();
+  copies->copy(copy.get(), mailbox, sizeof *copy);
+  copies->wait();
+  copies->fill(mailbox, 0, sizeof claimed, 1);
+  copies->wait();
+  return read(*copy);
 }
 
 std::optional<Error> Mailbox::takeFault() {
   faults::Mailbox *const mailbox = contents.load(std::memory_order_acquire);
-  if (!mailbox || std::atomic_ref(mailbox->claimed) == 0) return device.takeFault();
-  const std::lock_guard lock(mutex);
-  if (std::atomic_ref(mailbox->claimed) == 0) return device.takeFault();
-  device.wait();
-  std::vector<Diagnostic> faults = {read(*mailbox)};
-  std::atomic_ref(mailbox->claimed).store(0);
+  if (!mailbox) return device.takeFault();
+  std::optional<Diagnostic> fault = copies ? takeByCopying(mailbox) : takePinned(*mailbox);
+  if (!fault) return device.takeFault();
+  std::vector<Diagnostic> faults = {std::move(*fault)};
   // The threads that went on may have come to worse.
   if (const std::optional<Error> later = device.takeFault())
     faults.insert(faults.end(), later->diagnostics().begin(), later->diagnostics().end());

@@ -24,9 +24,13 @@ public:
   std::optional<Error> takeFault();
 
 private:
+  std::optional<Diagnostic> takePinned(faults::Mailbox &mailbox);
+  std::optional<Diagnostic> takeByCopying(faults::Mailbox *mailbox);
+
   driver::Device &device;
   std::mutex mutex;
   std::shared_ptr<void> memory;
+  std::shared_ptr<driver::Stream> copies; ///< Only on a device with no pinned memory, where the mailbox is in its own.
   std::atomic<faults::Mailbox *> contents = nullptr;
 };
 

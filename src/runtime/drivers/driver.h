@@ -74,6 +74,8 @@ using Work = std::function<void(Stream &)>;
 class Device : public Waitable {
 public:
   DeviceProperties properties;
+  bool isGpu = false;
+  bool hasPinnedMemory = true;
 
   /// Null when it does not fit. The size is not zero.
   virtual std::shared_ptr<void> allocate(std::size_t bytes, Memory memory) = 0;
@@ -110,5 +112,6 @@ struct Slot {
 /// Each is called once, and throws an `Unavailable` error if the driver cannot start.
 std::vector<Slot> findCpuDevices();
 std::vector<Slot> findCudaDevices();
+std::vector<Slot> findOpenClDevices();
 
 } // namespace gridkiln::driver

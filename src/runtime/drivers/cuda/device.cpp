@@ -62,6 +62,7 @@ public:
   Device(const Api &api, int device, const std::string &id)
       : api(api), capability(capabilityOf(api, device)), context(api, device, id) {
     properties = readProperties(api, device, id);
+    isGpu = true;
   }
 
   std::shared_ptr<void> allocate(std::size_t bytes, Memory memory) override {
