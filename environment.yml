@@ -26,3 +26,10 @@ dependencies:
   - cuda-version=13.0
   - cuda-nvcc-tools
   - cuda-nvvm-tools
+  # AMD's math library.
+  - rocm-device-libs=6.4
+  # An OpenCL device on the CPU, and the tools that the tests check SPIR-V with.
+  - ocl-icd
+  - opencl-headers
+  - pocl-cpu=7.1
+  - spirv-tools

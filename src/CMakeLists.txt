@@ -8,8 +8,8 @@ target_include_directories(gridkiln-runtime-objects INTERFACE ${PROJECT_SOURCE_D
 target_link_libraries(gridkiln-runtime-objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 if(GRIDKILN_SANITIZE)
   # A driver's functions are called through our own declarations, which have plain integers for its enumerations.
-  file(GLOB cuda_sources runtime/drivers/cuda/*.cpp)
-  set_source_files_properties(${cuda_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
+  file(GLOB vendor_sources runtime/drivers/cuda/*.cpp runtime/drivers/hip/*.cpp)
+  set_source_files_properties(${vendor_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
 endif()
 find_path(GRIDKILN_XXHASH_INCLUDE xxhash.h REQUIRED)
 target_include_directories(gridkiln-runtime-objects SYSTEM PRIVATE ${GRIDKILN_XXHASH_INCLUDE})

@@ -3,6 +3,9 @@
 
 namespace {
 
-[[gnu::constructor(101)]] void turnCacheOff() { setenv("GRIDKILN_NO_CACHE", "1", 1); }
+[[gnu::constructor(101)]] void turnCacheOff() {
+  setenv("GRIDKILN_NO_CACHE", "1", 1);
+  setenv("POCL_CACHE_DIR", POCL_CACHE, 0);
+}
 
 } // namespace

@@ -53,8 +53,10 @@ bool systemHasGpu() {
 
 /// Best first. Never destroyed: handles in static variables, and vendor drivers, may outlive any order we could pick.
 std::span<Family> families() {
-  static auto &all = *new std::array<Family, 3>{
-      {{"cuda", driver::findCudaDevices}, {"opencl", driver::findOpenClDevices}, {"cpu", driver::findCpuDevices}}};
+  static auto &all = *new std::array<Family, 4>{{{"cuda", driver::findCudaDevices},
+                                                 {"hip", driver::findHipDevices},
+                                                 {"opencl", driver::findOpenClDevices},
+                                                 {"cpu", driver::findCpuDevices}}};
   return all;
 }
 
@@ -93,13 +95,13 @@ const Stream &Device::State::defaultStream() {
 Device::Device(std::string_view id) : state(findDevice(id)) {}
 
 std::vector<Device> Device::all() {
-  std::vector<Device> devices;
+  std::vector<Device> devices, others;
   for (Family &family : families())
     for (const Family::Member &member : family.members())
-      if (member.device) devices.push_back(Device(member.device));
-  std::ranges::stable_sort(devices, {}, [](Device device) {
-    return device.state->driver->isGpu ? 0 : device.properties().hostMemory ? 1 : 2;
-  });
+      if (member.device && family.name != "cpu")
+        (member.device->driver->isGpu ? devices : others).push_back(Device(member.device));
+  devices.emplace_back("cpu");
+  devices.insert(devices.end(), others.begin(), others.end());
   return devices;
 }
 

@@ -83,9 +83,18 @@ void checkCooperative(const Function::State &function, const LaunchConfig &confi
                 to_string(resident) + " such blocks at once");
 }
 
+void checkGridThreads(const Function::State &function, Dim3 grid, Dim3 block) {
+  const std::uint64_t limit = function.device.driver->maxGridThreads;
+  const std::uint64_t longest =
+      std::max({std::uint64_t{grid.x} * block.x, std::uint64_t{grid.y} * block.y, std::uint64_t{grid.z} * block.z});
+  if (longest > limit)
+    refuseLimit(function, "a grid of " + to_string(longest) + " threads along one axis", to_string(limit));
+}
+
 void checkShape(const Function::State &function, const LaunchConfig &config) {
   checkExtent(function, "grid", config.grid, function.device.properties().maxGrid);
   checkBlock(function, config.block);
+  checkGridThreads(function, config.grid, config.block);
   checkSharedMemory(function, config.sharedBytes);
   if (config.cluster != Dim3()) checkCluster(function, config.cluster, config.grid);
   if (config.cooperative) checkCooperative(function, config);

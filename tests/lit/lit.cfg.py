@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import lit.formats
@@ -21,6 +22,7 @@ tool_folders = [build / "bin", llvm, llvm.parent / "libexec" / "llvm"]
 config.environment["PATH"] = os.pathsep.join([*map(str, tool_folders), os.environ["PATH"]])
 config.environment["GRIDKILN_NO_CACHE"] = "1"
 config.environment["GRIDKILN_CACHE_DIR"] = str(build / "tests" / "cache")
+config.environment["POCL_CACHE_DIR"] = str(build / "tests" / "pocl")
 config.substitutions.append(("%inputs", f'"{here.parent / "inputs"}"'))
 config.substitutions.append(("%expect-status", f'sh "{here / "expect-status"}"'))
 
@@ -33,3 +35,12 @@ if has_toolkit:
     config.available_features.add("cuda-toolkit")
 else:
     lit_config.note("no CUDA toolkit: tests that need ptxas or libdevice are skipped")
+
+for name in ("OCL_ICD_VENDORS", "ROCM_PATH"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+devices = subprocess.run([build / "bin" / "gridkiln", "devices"], env=config.environment, capture_output=True, text=True)
+if "opencl:0" in devices.stdout:
+    config.available_features.add("opencl")
+else:
+    lit_config.note("no OpenCL device: tests that run SPIR-V are skipped")

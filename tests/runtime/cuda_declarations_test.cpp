@@ -1,36 +1,23 @@
 // Our declarations of the CUDA driver, against the toolkit's cuda.h.
+#include "declarations.h"
 #include "runtime/drivers/cuda/api.h"
 
 #include <cuda.h>
 #include <gtest/gtest.h>
 
-#include <type_traits>
+template <> struct gridkiln::Ours<const CUlaunchConfig> {
+  using Type = const cuda::LaunchShape;
+};
 
 namespace gridkiln::cuda {
 namespace {
 
-/// How we spell one of the driver's types.
-template <class T> struct Ours {
-  using Type = T;
-};
-template <class T>
-  requires(std::is_enum_v<T> && sizeof(T) == sizeof(Enum))
-struct Ours<T> {
-  using Type = Enum;
-};
-template <> struct Ours<const CUlaunchConfig> {
-  using Type = const LaunchShape;
-};
-template <class T> struct Ours<T *> {
-  using Type = typename Ours<T>::Type *;
-};
-template <class Returned, class... Parameters> struct Ours<Returned(Parameters...)> {
-  using Type = typename Ours<Returned>::Type(typename Ours<Parameters>::Type...);
-};
-
 TEST(CudaDeclarations, ConstantsHaveTheDriversValues) {
 #define CHECK(name, original, value) EXPECT_EQ(name, static_cast<Enum>(original)) << #original;
+#define CHECK_SHARED(name, inCuda, inHip, value) CHECK(name, inCuda, value)
   GRIDKILN_CUDA_CONSTANTS(CHECK)
+  GRIDKILN_CUDA_LIKE_CONSTANTS(CHECK_SHARED)
+#undef CHECK_SHARED
 #undef CHECK
   EXPECT_EQ(streamPerThread, reinterpret_cast<Address>(CU_STREAM_PER_THREAD));
 }

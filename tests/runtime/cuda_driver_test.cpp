@@ -89,7 +89,9 @@ TEST_F(CudaDriver, ReadsProperties) {
 }
 
 TEST_F(CudaDriver, ListsOnlyDevicesThatItCanCompileFor) {
-  EXPECT_EQ(Device::all(), (std::vector{device, Device("cuda:2"), Device("cpu")}));
+  std::vector<Device> all = Device::all();
+  std::erase_if(all, [](Device other) { return !other.properties().id.starts_with("c"); });
+  EXPECT_EQ(all, (std::vector{device, Device("cuda:2"), Device("cpu")}));
   EXPECT_EQ(Device::best(), device);
   EXPECT_EQ(Device("cuda:2").properties().target, "sm_120");
   EXPECT_ERROR(Unavailable, "is sm_70, and the oldest target is sm_75", Device("cuda:1"));

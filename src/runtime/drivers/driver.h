@@ -76,6 +76,7 @@ public:
   DeviceProperties properties;
   bool isGpu = false;
   bool hasPinnedMemory = true;
+  std::uint64_t maxGridThreads = UINT64_MAX; ///< Along each axis.
 
   /// Null when it does not fit. The size is not zero.
   virtual std::shared_ptr<void> allocate(std::size_t bytes, Memory memory) = 0;
@@ -112,6 +113,7 @@ struct Slot {
 /// Each is called once, and throws an `Unavailable` error if the driver cannot start.
 std::vector<Slot> findCpuDevices();
 std::vector<Slot> findCudaDevices();
+std::vector<Slot> findHipDevices();
 std::vector<Slot> findOpenClDevices();
 
 } // namespace gridkiln::driver

@@ -1,30 +1,21 @@
 #include "runtime/drivers/cuda/api.h"
 
-#include "gridkiln/error.h"
-
-#include <dlfcn.h>
-
 namespace gridkiln::cuda {
 namespace {
 
 constexpr int oldestVersion = 12000;
-
-template <class Signature> void bind(void *library, Entry<Signature> &entry) {
-  entry.call = reinterpret_cast<Signature *>(dlsym(library, entry.symbol));
-  if (!entry.call) throw Error(ErrorKind::Unavailable, std::string("the NVIDIA driver has no ") + entry.symbol);
-}
 
 Api open() {
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library) throw Error(ErrorKind::Unavailable, std::string("no NVIDIA driver: ") + dlerror());
 
   Api api;
-  bind(library, api.driverGetVersion);
+  driver::bind(library, "the NVIDIA driver", api.driverGetVersion);
   if (api.driverGetVersion.call(&api.version) == success && api.version < oldestVersion)
     throw Error(ErrorKind::Unavailable, "the NVIDIA driver is for CUDA " + std::to_string(api.version / 1000) + "." +
                                             std::to_string(api.version % 1000 / 10) +
                                             "; install one for 12.0 or later");
-#define GRIDKILN_BIND(name, symbol, parameters) bind(library, api.name);
+#define GRIDKILN_BIND(name, symbol, parameters) driver::bind(library, "the NVIDIA driver", api.name);
   GRIDKILN_CUDA_FUNCTIONS(GRIDKILN_BIND)
 #undef GRIDKILN_BIND
 

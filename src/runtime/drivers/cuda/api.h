@@ -2,6 +2,8 @@
 // A test compares each constant, struct and function with the toolkit's cuda.h.
 #pragma once
 
+#include "runtime/drivers/cuda_like/constants.h"
+
 #include <cstddef>
 #include <string>
 
@@ -18,29 +20,15 @@ struct CUstream_st;
 
 /// X(our name, the driver's name, value)
 #define GRIDKILN_CUDA_CONSTANTS(X)                                                                                     \
-  X(success, CUDA_SUCCESS, 0)                                                                                          \
-  X(errorInvalidValue, CUDA_ERROR_INVALID_VALUE, 1)                                                                    \
-  X(errorOutOfMemory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                                     \
-  X(errorInvalidImage, CUDA_ERROR_INVALID_IMAGE, 200)                                                                  \
-  X(errorNoBinaryForGpu, CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                                                            \
-  X(errorInvalidPtx, CUDA_ERROR_INVALID_PTX, 218)                                                                      \
   X(errorNoPtxCompiler, CUDA_ERROR_JIT_COMPILER_NOT_FOUND, 221)                                                        \
   X(errorUnsupportedPtxVersion, CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)                                               \
   X(errorPtxCompilerDisabled, CUDA_ERROR_JIT_COMPILATION_DISABLED, 223)                                                \
   X(errorContained, CUDA_ERROR_CONTAINED, 226)                                                                         \
-  X(errorInvalidSource, CUDA_ERROR_INVALID_SOURCE, 300)                                                                \
-  X(errorUnresolvedSymbol, CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND, 302)                                             \
-  X(errorNotFound, CUDA_ERROR_NOT_FOUND, 500)                                                                          \
-  X(errorNotReady, CUDA_ERROR_NOT_READY, 600)                                                                          \
-  X(errorIllegalAddress, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                                              \
-  X(errorLaunchTimeout, CUDA_ERROR_LAUNCH_TIMEOUT, 702)                                                                \
-  X(errorAssert, CUDA_ERROR_ASSERT, 710)                                                                               \
   X(errorHardwareStack, CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                                                          \
   X(errorIllegalInstruction, CUDA_ERROR_ILLEGAL_INSTRUCTION, 715)                                                      \
   X(errorMisalignedAddress, CUDA_ERROR_MISALIGNED_ADDRESS, 716)                                                        \
   X(errorInvalidAddressSpace, CUDA_ERROR_INVALID_ADDRESS_SPACE, 717)                                                   \
   X(errorInvalidPc, CUDA_ERROR_INVALID_PC, 718)                                                                        \
-  X(errorLaunchFailed, CUDA_ERROR_LAUNCH_FAILED, 719)                                                                  \
   X(errorTensorMemoryLeak, CUDA_ERROR_TENSOR_MEMORY_LEAK, 721)                                                         \
   X(deviceMaxThreadsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)                                            \
   X(deviceMaxBlockX, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2)                                                           \
@@ -58,18 +46,11 @@ struct CUstream_st;
   X(deviceCooperativeLaunch, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95)                                               \
   X(deviceMaxSharedBytesOptIn, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                              \
   X(deviceClusterLaunch, CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH, 120)                                                      \
-  X(functionMaxThreads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                                    \
-  X(functionStaticSharedBytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                 \
   X(functionMaxDynamicSharedBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                 \
   X(launchCooperative, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, 2)                                                             \
   X(launchClusterShape, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, 4)                                                      \
   X(jitErrorLog, CU_JIT_ERROR_LOG_BUFFER, 5)                                                                           \
-  X(jitErrorLogBytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                           \
-  X(hostAllocPortable, CU_MEMHOSTALLOC_PORTABLE, 1)                                                                    \
-  X(hostAllocDeviceMap, CU_MEMHOSTALLOC_DEVICEMAP, 2)                                                                  \
-  X(memAttachGlobal, CU_MEM_ATTACH_GLOBAL, 1)                                                                          \
-  X(streamNonBlocking, CU_STREAM_NON_BLOCKING, 1)                                                                      \
-  X(captureRelaxed, CU_STREAM_CAPTURE_MODE_RELAXED, 2)
+  X(jitErrorLogBytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)
 
 /// X(our name, symbol, parameters). Each returns a `Result`. All are in every driver since CUDA 12.0.
 #define GRIDKILN_CUDA_FUNCTIONS(X)                                                                                     \
@@ -129,16 +110,12 @@ struct CUstream_st;
 
 namespace gridkiln::cuda {
 
-using Enum = unsigned;
-using Result = Enum;
+using namespace cuda_like;
 using Address = unsigned long long;
 
 #define GRIDKILN_DEFINE(name, original, value) constexpr Enum name = value;
 GRIDKILN_CUDA_CONSTANTS(GRIDKILN_DEFINE)
 #undef GRIDKILN_DEFINE
-
-/// `CU_STREAM_PER_THREAD`, a handle with a fixed value.
-constexpr Address streamPerThread = 2;
 
 /// `CUlaunchAttribute`. Its value is a union, of which we use a flag and three sizes.
 struct LaunchAttribute {
@@ -154,12 +131,6 @@ struct LaunchShape {
   CUstream_st *stream;
   LaunchAttribute *attributes;
   unsigned attributeCount;
-};
-
-/// One of the driver's functions, with its symbol for messages.
-template <class Signature> struct Entry {
-  const char *symbol;
-  Signature *call = nullptr;
 };
 
 struct Api {

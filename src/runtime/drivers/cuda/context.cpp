@@ -1,8 +1,5 @@
 #include "runtime/drivers/cuda/context.h"
 
-#include <algorithm>
-#include <array>
-
 namespace gridkiln::cuda {
 
 CUctx_st *Context::retain() {
@@ -14,31 +11,23 @@ CUctx_st *Context::retain() {
   return retained;
 }
 
-bool Context::noteFault(Result result) {
-  constexpr std::array faults = {errorIllegalAddress,      errorLaunchTimeout,      errorAssert,
-                                 errorHardwareStack,       errorIllegalInstruction, errorMisalignedAddress,
-                                 errorInvalidAddressSpace, errorInvalidPc,          errorLaunchFailed,
-                                 errorContained,           errorTensorMemoryLeak};
-  if (std::ranges::find(faults, result) == faults.end()) return false;
-  Result none = success;
-  fault.compare_exchange_strong(none, result);
-  return true;
+void Context::copy(void *to, const void *from, std::size_t bytes, StreamHandle stream) {
+  call(api.memcpyAsync, reinterpret_cast<Address>(to), reinterpret_cast<Address>(from), bytes, stream);
 }
 
-std::optional<Error> Context::takeFault() {
-  const Result result = fault;
-  if (result == success) return std::nullopt;
-  const std::string hint = "after such a fault CUDA refuses all work on this device until the process restarts";
-  if (faultReported.exchange(true))
-    return Error(ErrorKind::Device, id + " was lost to an earlier fault: " + describe(api, result), {}, hint);
-  return Error(ErrorKind::Fault, "a kernel faulted on " + id + ": " + describe(api, result), {}, hint);
+void Context::fill(void *to, std::uint32_t value, unsigned width, std::size_t count, StreamHandle stream) {
+  const auto address = reinterpret_cast<Address>(to);
+  if (width == 1) call(api.memsetD8Async, address, value, count, stream);
+  if (width == 2) call(api.memsetD16Async, address, value, count, stream);
+  if (width == 4) call(api.memsetD32Async, address, value, count, stream);
 }
 
-void Context::fail(Result result, const char *symbol) {
-  // Any call may be the first to learn that an earlier launch faulted.
-  if (noteFault(result)) throw *takeFault();
-  throw Error(result == errorOutOfMemory ? ErrorKind::OutOfMemory : ErrorKind::Device,
-              symbol + (" failed on " + id) + ": " + describe(api, result));
+void Context::requireOwn(StreamHandle stream) {
+  if (reinterpret_cast<std::uintptr_t>(stream) == streamPerThread)
+    throw Error(ErrorKind::Usage, "cannot wrap CU_STREAM_PER_THREAD, which is a different stream on each thread");
+  CUctx_st *owner = nullptr;
+  call(api.streamGetCtx, stream, &owner);
+  if (owner != handle()) throw Error(ErrorKind::Usage, "the stream does not belong to the primary context of " + id);
 }
 
 } // namespace gridkiln::cuda

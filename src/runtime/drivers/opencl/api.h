@@ -68,13 +68,7 @@ struct _cl_program;
   X(deviceMaxVariableBytes, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, 0x104d)                                                \
   X(deviceSvmCapabilities, CL_DEVICE_SVM_CAPABILITIES, 0x1053)                                                         \
   X(deviceIlVersions, CL_DEVICE_IL_VERSION, 0x105b)                                                                    \
-  X(deviceMaxSubgroups, CL_DEVICE_MAX_NUM_SUB_GROUPS, 0x105c)                                                          \
   X(deviceGenericSpace, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, 0x1069)                                               \
-  X(deviceSubgroupSizes, CL_DEVICE_SUB_GROUP_SIZES_INTEL, 0x4108)                                                      \
-  X(deviceSingleAtomics, CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, 0x4231)                                          \
-  X(deviceDoubleAtomics, CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, 0x4232)                                          \
-  X(globalAtomicAdd, CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT, 1 << 1)                                                       \
-  X(localAtomicAdd, CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT, 1 << 17)                                                        \
   X(roundedDivideAndSqrt, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 1 << 7)                                                 \
   X(svmCoarse, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER, 1 << 0)                                                              \
   X(svmFine, CL_DEVICE_SVM_FINE_GRAIN_BUFFER, 1 << 1)                                                                  \

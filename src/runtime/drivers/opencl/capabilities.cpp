@@ -41,27 +41,12 @@ unsigned newestSpirv(const std::string &versions) {
 std::vector<std::string> featuresOf(const Queries &ask, bool isVersion2) {
   const std::string extensions = ask.text(deviceExtensions);
   const auto has = [&](const char *extension) { return hasWord(extensions, extension); };
-  const auto adds = [&](Enum type) {
-    constexpr Flags both = globalAtomicAdd | localAtomicAdd;
-    return (ask.number<Flags>(type) & both) == both;
-  };
-  const auto sizes =
-      has("cl_intel_required_subgroup_size") ? ask.list<std::size_t>(deviceSubgroupSizes) : std::vector<std::size_t>();
   const std::pair<const char *, bool> known[] = {
       {"fp64", has("cl_khr_fp64")},
       {"fp16", has("cl_khr_fp16")},
       {"generic", isVersion2 || ask.number<Enum>(deviceGenericSpace) != 0},
       {"globals", ask.number<std::size_t>(deviceMaxVariableBytes) != 0},
-      {"atomic64", has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics")},
-      {"float-atomics",
-       has("cl_ext_float_atomics") && adds(deviceSingleAtomics) && (!has("cl_khr_fp64") || adds(deviceDoubleAtomics))},
-      {"subgroups", has("cl_khr_subgroups") || ask.number<Enum>(deviceMaxSubgroups) != 0},
-      {"ballot", has("cl_khr_subgroup_ballot")},
-      {"shuffle", has("cl_khr_subgroup_shuffle")},
-      {"intel-subgroups", has("cl_intel_subgroups")},
-      {"warp32", std::ranges::count(sizes, 32) != 0},
-      {"warp64", std::ranges::count(sizes, 64) != 0},
-      {"clock", has("cl_khr_kernel_clock")}};
+      {"atomic64", has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics")}};
   std::vector<std::string> features;
   for (const auto &[name, present] : known)
     if (present) features.emplace_back(name);

@@ -26,7 +26,8 @@ Function::Function(Context &context, Allocator &allocator, _cl_program *program,
   };
   for (const Parameter &parameter : kernel.parameters) {
     if (parameter.size == 0) continue;
-    require(!types.empty() && types[0].kind != ArgumentType::Shared && types[0].size <= runtime::maxArgumentBytes);
+    require(!types.empty() && types[0].kind != ArgumentType::Shared && types[0].size != 0 &&
+            types[0].size <= runtime::maxArgumentBytes);
     bindings.push_back({types[0], parameter.offset, parameter.size});
     padded.resize(std::max<std::size_t>({padded.size(), types[0].size, parameter.size}));
     types = types.subspan(1);

@@ -98,6 +98,8 @@ private:
     Queue queue(context);
     kernel->launch(queue, 1, std::as_bytes(std::span(arguments)));
     queue.submit(context.api.enqueueCopy, nullptr, true, found.data(), table.get(), bytes);
+    queue.wait();
+    if (std::optional<Error> fault = context.takeFault()) throw std::move(*fault);
     return found;
   }
 

@@ -13,26 +13,6 @@ _cl_command_queue *createQueue(Context &context) {
 
 } // namespace
 
-void Command::wait() {
-  _cl_event *const awaited = handle();
-  const Result result = context.api.waitForEvents.call(1, &awaited);
-  if (result == errorInWaitList)
-    isDone();
-  else
-    context.check(result, context.api.waitForEvents.symbol);
-}
-
-bool Command::isDone() {
-  // The status counts down to zero, or is an error.
-  const auto status = context.query<Result>(context.api.getEventInfo, handle(), eventStatus);
-  if (status < 0 && !failureNoted.exchange(true)) context.noteFault(status);
-  return status <= 0;
-}
-
-std::uint64_t Command::endNanoseconds() const {
-  return context.query<std::uint64_t>(context.api.getEventTime, handle(), profilingEnd);
-}
-
 Queue::Queue(Context &context)
     : context(context), queue(createQueue(context), context.api.releaseQueue.call), isShared(false) {}
 
@@ -45,20 +25,47 @@ Queue::Queue(Context &context, _cl_command_queue *foreign)
     throw Error(ErrorKind::Usage, "cannot wrap a queue that runs out of order");
 }
 
+/// It counts down to zero, or is an error.
+Result Queue::statusOf(const Command &command) const {
+  return context.query<Result>(context.api.getEventInfo, command.get(), eventStatus);
+}
+
+void Queue::retire() {
+  for (; !pending.empty(); pending.pop_front()) {
+    const Result status = statusOf(pending.front());
+    if (status > 0) return;
+    if (status < 0) context.noteFault(status);
+  }
+}
+
+void Queue::wait(const Command &command) {
+  _cl_event *const event = command.get();
+  if (const Result result = context.api.waitForEvents.call(1, &event); result != errorInWaitList)
+    context.check(result, context.api.waitForEvents.symbol);
+  const std::lock_guard lock(mutex);
+  retire();
+}
+
+bool Queue::isDone(const Command &command) {
+  const bool done = statusOf(command) <= 0;
+  const std::lock_guard lock(mutex);
+  retire();
+  return done;
+}
+
 void Queue::wait() {
-  if (const auto command = lastCommand()) command->wait();
-  // Other libraries may have queued more.
-  if (isShared) context.call(context.api.finish, handle());
+  if (isShared) context.call(context.api.finish, queue.get());
+  std::unique_lock lock(mutex);
+  if (pending.empty()) return;
+  const Command last = pending.back();
+  lock.unlock();
+  wait(last);
 }
 
 bool Queue::isDone() {
-  const auto command = lastCommand();
-  return !command || command->isDone();
-}
-
-std::shared_ptr<Command> Queue::lastCommand() {
   const std::lock_guard lock(mutex);
-  return last;
+  retire();
+  return pending.empty();
 }
 
 } // namespace gridkiln::opencl

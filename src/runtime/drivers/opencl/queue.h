@@ -3,62 +3,55 @@
 #include "runtime/drivers/driver.h"
 #include "runtime/drivers/opencl/context.h"
 
+#include <deque>
+
 namespace gridkiln::opencl {
 
-/// One command that was queued.
-class Command {
-public:
-  Command(Context &context, _cl_event *handle) : context(context), event(handle, context.api.releaseEvent.call) {}
+/// A command that was queued, as its event.
+using Command = std::shared_ptr<_cl_event>;
 
-  _cl_event *handle() const { return event.get(); }
-  /// Both leave a failure of the command for `Context::takeFault`, once.
-  void wait();
-  bool isDone();
-  std::uint64_t endNanoseconds() const;
-
-private:
-  Context &context;
-  Owned<_cl_event> event;
-  std::atomic<bool> failureNoted = false;
-};
-
-/// A command queue that runs in order.
+/// A command queue that runs in order. A command that fails is left for `Context::takeFault`.
 class Queue {
 public:
   explicit Queue(Context &context);
   /// One that is not ours to release.
   Queue(Context &context, _cl_command_queue *foreign);
 
-  _cl_command_queue *handle() const { return queue.get(); }
   /// The handle, for a library that may queue work of its own.
-  _cl_command_queue *share() const {
+  _cl_command_queue *share() {
     isShared = true;
-    return handle();
+    return queue.get();
   }
 
   /// Queues a command and sends it to the device. `arguments` are those between the queue and the events.
   template <class Signature, class... Arguments>
-  std::shared_ptr<Command> submit(const Entry<Signature> &entry, const Command *after, Arguments... arguments) {
-    _cl_event *const awaited = after ? after->handle() : nullptr;
+  Command submit(const Entry<Signature> &entry, _cl_event *after, Arguments... arguments) {
     _cl_event *event = nullptr;
     const std::lock_guard lock(mutex);
-    context.call(entry, handle(), arguments..., after ? 1 : 0, after ? &awaited : nullptr, &event);
-    last = std::make_shared<Command>(context, event);
-    context.call(context.api.flush, handle());
-    return last;
+    retire();
+    context.call(entry, queue.get(), arguments..., after ? 1 : 0, after ? &after : nullptr, &event);
+    pending.emplace_back(event, context.api.releaseEvent.call);
+    context.call(context.api.flush, queue.get());
+    return pending.back();
   }
 
+  void wait(const Command &command);
+  bool isDone(const Command &command);
   void wait();
   bool isDone();
 
-private:
-  std::shared_ptr<Command> lastCommand();
-
   Context &context;
+
+private:
+  Result statusOf(const Command &command) const;
+  /// Forgets the commands that have ended.
+  void retire();
+
   Owned<_cl_command_queue> queue;
-  mutable std::atomic<bool> isShared;
+  std::atomic<bool> isShared;
   std::mutex mutex;
-  std::shared_ptr<Command> last; ///< OpenCL can be asked whether a command is done, but not whether a queue is.
+  /// OpenCL tells whether a command is done or failed, but neither of a queue.
+  std::deque<Command> pending;
 };
 
 } // namespace gridkiln::opencl
