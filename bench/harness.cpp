@@ -57,7 +57,7 @@ double geometricMean(const std::vector<double> &values) {
   return std::exp(sum / double(values.size()));
 }
 
-std::vector<double> race(int rounds, const std::vector<std::function<void()>> &tasks) {
+std::vector<double> race(int rounds, const std::vector<std::function<void()>> &tasks, double quantile) {
   std::vector<std::vector<double>> times(tasks.size());
   const auto deadline = std::chrono::steady_clock::now() + rounds * std::chrono::milliseconds(250);
   for (int round = -1; round < 1 || (round < rounds && std::chrono::steady_clock::now() < deadline); ++round)
@@ -67,12 +67,12 @@ std::vector<double> race(int rounds, const std::vector<std::function<void()>> &t
       const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
       if (round >= 0) times[i].push_back(time.count());
     }
-  std::vector<double> medians;
+  std::vector<double> results;
   for (std::vector<double> &samples : times) {
     std::ranges::sort(samples);
-    medians.push_back(samples[samples.size() / 2]);
+    results.push_back(samples[static_cast<std::size_t>(quantile * double(samples.size()))]);
   }
-  return medians;
+  return results;
 }
 
 Finished runPipeline(const std::vector<std::vector<std::string>> &commands) {

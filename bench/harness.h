@@ -16,24 +16,27 @@ struct Figure {
 
 class Report {
 public:
-  explicit Report(bool quick) : quick(quick) {}
-
   void add(const std::string &name, const std::string &unit, double value);
   static void skip(const std::string &what, const std::string &reason);
 
-  const bool quick;
+  bool quick = false;
+  /// For the CPU suite: only these kernels, if any are named; and whether to leave their peers out.
+  std::vector<std::string> kernels;
+  bool alone = false;
   std::vector<Figure> figures;
 };
 
 void compileSuite(Report &report);
 void runtimeSuite(Report &report);
 void jitSuite(Report &report);
+void cpuSuite(Report &report);
 
 double geometricMean(const std::vector<double> &values);
 
 /// The median wall time of each task, in milliseconds. The tasks take turns, so that they share the machine's moods.
 /// Each runs once before it is timed. Slow tasks get fewer rounds: a quarter of a second is allowed for each.
-std::vector<double> race(int rounds, const std::vector<std::function<void()>> &tasks);
+/// A `quantile` of 0 gives the best time in place of the median.
+std::vector<double> race(int rounds, const std::vector<std::function<void()>> &tasks, double quantile = 0.5);
 
 struct Finished {
   std::string output; ///< Standard output and error.

@@ -7,17 +7,18 @@
 int main(int argc, char **argv) {
   using namespace gridkiln::bench;
   const std::map<std::string, void (*)(Report &)> suites = {
-      {"compile", compileSuite}, {"runtime", runtimeSuite}, {"jit", jitSuite}};
+      {"compile", compileSuite}, {"runtime", runtimeSuite}, {"jit", jitSuite}, {"cpu", cpuSuite}};
 
   CLI::App app("Measures Gridkiln beside its peers.", "gridkiln-bench");
   std::string suite, jsonPath;
-  bool quick = false;
+  Report report;
   app.add_option("--suite", suite)->required()->check(CLI::IsMember(suites));
-  app.add_flag("--quick", quick, "Fewer rounds and kernels: ends within 45 seconds");
+  app.add_flag("--quick", report.quick, "Fewer rounds and kernels: ends within 45 seconds");
   app.add_option("--json", jsonPath, "Also write the figures here, as github-action-benchmark reads them");
+  app.add_option("--kernel", report.kernels, "For the suite cpu: measure only these kernels")->delimiter(',');
+  app.add_flag("--alone", report.alone, "For the suite cpu: no peers, so no check of the results; for a profiler");
   try {
     app.parse(argc, argv);
-    Report report(quick);
     suites.at(suite)(report);
     auto json = nlohmann::ordered_json::array();
     for (const Figure &figure : report.figures)

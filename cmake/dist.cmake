@@ -14,7 +14,7 @@ foreach(folder src tools compat)
 endforeach()
 install(TARGETS gridkiln-shared gridkiln-device-tests gridkiln-bench ${in_dist})
 install(PROGRAMS scripts/gpu-check TYPE BIN RENAME gridkiln-gpu-check ${in_dist})
-install(DIRECTORY ${PROJECT_BINARY_DIR}/share/gridkiln/kernels tests/inputs/corpus tests/inputs/cases
-  DESTINATION ${data} ${in_dist})
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/gridkiln/kernels ${PROJECT_BINARY_DIR}/share/gridkiln/peers
+  tests/inputs/corpus tests/inputs/cases DESTINATION ${data} ${in_dist})
 install(FILES tests/lit/cpu/check_values.py DESTINATION ${data} ${in_dist})
 install(DIRECTORY docs/ TYPE DOC ${in_dist})

@@ -1,0 +1,169 @@
+// Each kernel on the CPU device beside its peers. They take turns on the same memory, and each counts its best time.
+#include "cpu_suite.h"
+#include "gridkiln/program.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+#include <map>
+#include <thread>
+
+namespace gridkiln::bench {
+namespace {
+
+Run prepareOurs(const std::string &name, const Workload &workload) {
+  const Program program(Device("cpu"), jobFor(name));
+  if (const Kernel kernel = program.kernel().description();
+      !kernel.scalarReason.empty() && !getenv("GRIDKILN_VECTORIZE"))
+    std::printf("%s is scalar: %s\n", name.c_str(), kernel.scalarReason.c_str());
+  if (!workload.table.empty()) program.global(workload.tableName).write(workload.table);
+  std::vector<Argument> arguments;
+  arguments.reserve(workload.operands.size());
+  for (const Operand &operand : workload.operands) arguments.push_back(Argument::fromBytes(operand.bytes));
+  // PoCL also compiles for the block's shape.
+  return [kernel = program.kernel().specialize({.block = true}), arguments, device = program.device(),
+          config = LaunchConfig{.grid = workload.grid, .block = workload.block}] {
+    kernel.launchWith(config, arguments);
+    device.synchronize();
+  };
+}
+
+Run prepareScalar(const std::string &kernel, const Workload &workload) {
+  const ScalarPath scalar;
+  Run run = prepareOurs(kernel, workload);
+  run(); // The first launch compiles.
+  return run;
+}
+
+std::vector<Contestant> findContestants(const Report &report) {
+  std::vector<Contestant> all = {{"gridkiln", prepareOurs}};
+  if (report.alone) return all;
+  all.push_back({"scalar", prepareScalar});
+  for (const auto &[name, find] :
+       {std::pair("PoCL", &poclContestant), {"OpenMP", openMpContestant}, {"ISPC", ispcContestant}})
+    try {
+      all.push_back(find());
+    } catch (const std::exception &error) {
+      Report::skip(name, error.what());
+    }
+  return all;
+}
+
+void reset(const Workload &workload) {
+  for (const Operand &operand : workload.operands)
+    if (operand.reset) operand.reset();
+}
+
+using Results = std::vector<std::vector<double>>;
+
+Results resultsOf(const Run &run, const Workload &workload) {
+  reset(workload);
+  run();
+  Results results;
+  for (const Operand &operand : workload.operands) {
+    std::vector<double> &numbers = results.emplace_back(operand.count);
+    for (std::size_t i = 0; i < operand.count; ++i) numbers[i] = operand.at(i);
+  }
+  return results;
+}
+
+bool givesResults(const Run &run, const Workload &workload, const Results &expected) {
+  reset(workload);
+  run();
+  for (std::size_t place = 0; place < expected.size(); ++place) {
+    const std::vector<double> &numbers = expected[place];
+    const auto count = static_cast<double>(numbers.size());
+    double mean = 0, wrong = 0;
+    for (const double number : numbers) mean += std::abs(number) / count;
+    for (std::size_t i = 0; i < numbers.size(); ++i)
+      wrong += !(std::abs(workload.operands[place].at(i) - numbers[i]) <=
+                 workload.tolerance * std::max(mean, std::abs(numbers[i])));
+    if (wrong > workload.outliers * count || (count != 0 && mean == 0)) return false;
+  }
+  return true;
+}
+
+/// Reads and writes this many bytes in all.
+Run threadedCopy(std::size_t traffic) {
+  const std::size_t share = traffic / 2 / threadCount();
+  const Buffer memory(Device("cpu"), traffic);
+  std::memset(memory.data(), 1, traffic);
+  return [=] {
+    std::vector<std::jthread> threads;
+    const auto copy = [&](std::size_t index) {
+      char *const from = static_cast<char *>(memory.data()) + index * share;
+      std::memcpy(from + traffic / 2, from, share);
+    };
+    for (unsigned index = 1; index < threadCount(); ++index) threads.emplace_back(copy, index);
+    copy(0);
+    threads.clear();
+  };
+}
+
+class Contest {
+public:
+  explicit Contest(Report &report) : report(report), contestants(findContestants(report)) {}
+
+  void measure(const Benchmark &benchmark) {
+    const Workload workload = benchmark.create();
+    std::vector<std::string> names;
+    std::vector<Run> runs;
+    Results ours;
+    for (const Contestant &contestant : contestants) {
+      const Run run = contestant.prepare(benchmark.name, workload);
+      if (!run) continue;
+      if (runs.empty())
+        ours = resultsOf(run, workload);
+      else if (!givesResults(run, workload, ours))
+        throw std::runtime_error("wrong result: gridkiln and " + contestant.name + " differ on " + benchmark.name);
+      names.push_back(contestant.name);
+      runs.push_back(workload.resets ? [run, &workload] { reset(workload), run(); } : run);
+    }
+    if (workload.traffic != 0 && !report.alone) {
+      names.emplace_back("copy");
+      runs.push_back(threadedCopy(workload.traffic));
+    }
+
+    const std::vector<double> times = race(report.quick ? 3 : report.alone ? 101 : 15, runs, /*quantile=*/0);
+    for (std::size_t i = 0; i < runs.size(); ++i) report.add(benchmark.name + "/" + names[i], "ms", times[i]);
+    for (std::size_t i = 1; i < runs.size(); ++i) {
+      const double ratio = times[i] / times[0];
+      const std::string figure = "speed over " + names[i];
+      report.add(benchmark.name + "/" + figure, "x", ratio);
+      ratios["all kernels/" + figure].push_back(ratio);
+      if (benchmark.kind == Kind::Divergent && names[i] != "ispc")
+        ratios["divergent kernels/" + figure].push_back(ratio);
+    }
+    if (workload.traffic != 0)
+      report.add(benchmark.name + "/bandwidth", "GB/s", static_cast<double>(workload.traffic) / times[0] * 1e-6);
+  }
+
+  void sumUp() {
+    for (const auto &[name, values] : ratios) {
+      report.add(name + ", geometric mean of " + std::to_string(values.size()), "x", geometricMean(values));
+      report.add(name + ", lowest", "x", std::ranges::min(values));
+    }
+  }
+
+private:
+  Report &report;
+  const std::vector<Contestant> contestants;
+  std::map<std::string, std::vector<double>> ratios;
+};
+
+} // namespace
+
+void measureKernels(Report &report) {
+  for (const std::string &name : report.kernels)
+    if (std::ranges::count(cpuBenchmarks(), name, &Benchmark::name) == 0)
+      throw std::runtime_error("the suite has no kernel '" + name + "'");
+  Contest contest(report);
+  for (const Benchmark &benchmark : cpuBenchmarks())
+    if (report.kernels.empty() ? benchmark.inQuickRun || !report.quick
+                               : std::ranges::count(report.kernels, benchmark.name) != 0)
+      contest.measure(benchmark);
+  contest.sumUp();
+}
+
+} // namespace gridkiln::bench
