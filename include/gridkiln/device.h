@@ -25,7 +25,7 @@ struct Dim3 {
 };
 
 struct DeviceProperties {
-  std::string id = {};     ///< `cpu`, `cuda:0`, and so on.
+  std::string id = {};     ///< `cpu`, `cuda:0`, `hip:0`, `opencl:0`, and so on.
   std::string name = {};   ///< The vendor's name for it.
   std::string target = {}; ///< To compile for.
   /// The newest PTX that the installed driver reads and Gridkiln writes, as 10 * major + minor; 0 on other devices.
@@ -44,19 +44,20 @@ struct DeviceProperties {
   bool hostMemory = false; ///< Its memory is the host's, so the host can use the address of any buffer.
 };
 
-/// A GPU, or the CPU. Devices last as long as the process.
+/// A GPU, the CPU, or another OpenCL device. Devices last as long as the process.
 class GRIDKILN_API Device {
 public:
-  /// `cpu` or `cuda[:N]`. Throws a `Usage` error for a malformed id, and `Unavailable` with the cause if it is absent.
+  /// `cpu`, `cuda[:N]`, `hip[:N]` or `opencl[:N]`. Throws a `Usage` error for a malformed id, and `Unavailable` with
+  /// the cause if it is absent.
   explicit Device(std::string_view id);
 
-  /// The usable GPUs, then the CPU.
+  /// The usable GPUs, then the CPU, then OpenCL's other devices.
   static std::vector<Device> all();
   /// The first GPU, else the CPU.
   static Device best();
 
   const DeviceProperties &properties() const;
-  /// The stream for work that names none. On CUDA it is the legacy default stream, as in PyTorch and CuPy.
+  /// The stream for work that names none. On CUDA and HIP it is the null stream, as in PyTorch and CuPy.
   Stream defaultStream() const;
 
   /// Memory that is not allocated. What the pool holds for reuse counts as allocated.

@@ -47,7 +47,8 @@ class GRIDKILN_API Stream {
 public:
   /// Destroying it waits for its work.
   explicit Stream(Device device);
-  /// A stream that something else owns and keeps alive: on CUDA, a `CUstream` of the primary context.
+  /// A stream that something else owns and keeps alive: a `CUstream` of the primary context, a `hipStream_t`, or an
+  /// in-order `cl_command_queue` of the context that our own queues have.
   static Stream wrap(Device device, void *handle);
 
   Device device() const;

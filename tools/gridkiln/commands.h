@@ -5,6 +5,8 @@
 
 namespace gridkiln::cli {
 
+enum ExitStatus { Done = 0, Refused = 1, WrongUsage = 2, Faulted = 3 };
+
 void addCompileCommand(CLI::App &app);
 void addInspectCommand(CLI::App &app);
 void addRunCommand(CLI::App &app);

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "driver_crashes.h"
 #include "gridkiln/error.h"
 
 #include <csignal>
@@ -7,8 +8,8 @@
 namespace {
 
 using gridkiln::ErrorKind;
-
-enum ExitStatus { Done = 0, Refused = 1, WrongUsage = 2, Faulted = 3 };
+using gridkiln::cli::ExitStatus;
+using enum ExitStatus;
 
 struct Command {
   std::string_view name;
@@ -52,6 +53,7 @@ int main(int argc, char **argv) {
   // A closed pipe or a file size limit is a failed write, not a signal.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  gridkiln::cli::catchDriverCrashes();
   gridkiln::installCrashHandlers();
   ExitStatus status = runCommand(argc, argv);
   if ((std::fflush(stdout) != 0 || std::ferror(stdout)) && status == Done) {

@@ -1,5 +1,6 @@
 #include "bind_arguments.h"
 #include "commands.h"
+#include "driver_crashes.h"
 #include "gridkiln/jit.h"
 #include "job_options.h"
 
@@ -75,6 +76,8 @@ void launch(const Function &function, const LaunchConfig &config, std::span<RunA
   for (const std::string &value : values)
     if (!value.empty()) packed.push_back(Argument::fromBytes(std::as_bytes(std::span(value))));
 
+  const OnDriverCrash crash("kernel '" + function.kernel().name + "' faulted on " + function.device().properties().id,
+                            Faulted);
   for (std::uint32_t round = 0; round < repeat; ++round) {
     function.launchWith(config, packed);
     function.device().synchronize();
@@ -82,6 +85,7 @@ void launch(const Function &function, const LaunchConfig &config, std::span<RunA
 }
 
 Module load(Device device, Job job) {
+  const OnDriverCrash crash("the driver of " + device.properties().id + " crashed on the code", Refused);
   if (Bundle::isBundle(job.source.bytes)) return Bundle::fromBytes(job.source.bytes, job.source.name).load(device);
   return compileAndLoad(device, std::move(job));
 }
