@@ -13,6 +13,9 @@ extern "C" {
 [[noreturn]] void __gridkiln_exit_thread();
 /// The word that the blocks of a cooperative launch meet at; null in any other launch.
 uint32_t *__gridkiln_grid_arrivals();
+/// Whether a generic pointer is into the block's shared memory, or into the thread's stack.
+bool __gridkiln_is_shared(const void *address);
+bool __gridkiln_is_private(const void *address);
 
 // The compiler replaces each of these with a value that it passes down from the kernel.
 

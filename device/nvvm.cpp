@@ -53,6 +53,9 @@ uint32_t shuffleUp(uint32_t mask, uint32_t value, uint32_t distance, uint32_t fi
 uint32_t shuffleDown(uint32_t mask, uint32_t value, uint32_t distance, uint32_t last) INTRINSIC("shfl.sync.down.i32");
 uint32_t shuffleXor(uint32_t mask, uint32_t value, uint32_t bits, uint32_t last) INTRINSIC("shfl.sync.bfly.i32");
 
+bool isShared(const void *address) INTRINSIC("isspacep.shared");
+bool isLocal(const void *address) INTRINSIC("isspacep.local");
+
 uint32_t reflect(const char *key) INTRINSIC("reflect");
 
 constexpr uint32_t warpSize = 32;
@@ -121,6 +124,8 @@ GRIDKILN_INLINE uint64_t gridkiln_load_readonly_u64(const uint64_t *address) { r
 GRIDKILN_INLINE float gridkiln_load_readonly_f32(const float *address) { return __nvvm_ldg_f(address); }
 GRIDKILN_INLINE double gridkiln_load_readonly_f64(const double *address) { return __nvvm_ldg_d(address); }
 
+GRIDKILN_INLINE bool __gridkiln_is_shared(const void *address) { return nvvm::isShared(address); }
+GRIDKILN_INLINE bool __gridkiln_is_private(const void *address) { return nvvm::isLocal(address); }
 GRIDKILN_INLINE void *gridkiln_dynamic_shared() { return (void *)__gridkiln_shared; }
 GRIDKILN_INLINE void *gridkiln_malloc(size_t bytes) { return malloc(bytes); }
 GRIDKILN_INLINE void gridkiln_free(void *block) { free(block); }

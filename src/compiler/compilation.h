@@ -24,6 +24,8 @@ public:
   FrontEnd frontEnd = nullptr;
   /// The job's options, with what they and the module's flags imply filled in.
   Options options;
+  /// The one that the job's source was written in, as its triple says.
+  Dialect dialect = Dialect::Nvvm;
   /// Keep the source's line information, or make it up from the IR's text, so that findings can be located.
   bool locating = false;
 

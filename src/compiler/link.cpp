@@ -3,6 +3,7 @@
 #include "compiler/address_spaces.h"
 #include "compiler/compilation.h"
 #include "compiler/device_library.h"
+#include "compiler/dialects/adopt.h"
 #include "compiler/kernels.h"
 #include "compiler/load.h"
 #include "compiler/passes/child_kernels.h"
@@ -45,11 +46,13 @@ bool definesWhatIsNeeded(const Module &library, const Module &module) {
 
 std::unique_ptr<Module> loadLibrary(Compilation &compilation, const Source &source) {
   std::unique_ptr<Module> library = readModule(compilation, source);
-  adoptModule(compilation, *library);
+  const Dialect dialect = dialectOf(*library);
+  adoptModule(compilation, *library, dialect);
   for (Function *kernel : kernelsOf(*library)) {
     kernel->setCallingConv(CallingConv::C);
     kernel->addFnAttr(formerKernelAttribute);
   }
+  adoptLayout(compilation, *library, dialect);
   // These lists would pull in all that they name.
   for (const char *name : {"llvm.used", "llvm.compiler.used", "llvm.global_dtors"})
     if (GlobalVariable *list = library->getNamedGlobal(name)) list->eraseFromParent();

@@ -1,16 +1,15 @@
 #include "compiler/load.h"
 
 #include "compiler/debug_info.h"
+#include "compiler/dialects/adopt.h"
 #include "compiler/fault_places.h"
 #include "compiler/parse.h"
-#include "compiler/passes/freeze_layout.h"
 #include "compiler/passes/upgrade_nvvm.h"
 
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Target/TargetMachine.h>
 
 using namespace llvm;
 
@@ -83,8 +82,7 @@ std::unique_ptr<Module> readModule(Compilation &compilation, const Source &sourc
     return module;
   }
   AsmParserContext positions;
-  std::unique_ptr<Module> module = parse(source, compilation.context, compilation.target->machine().createDataLayout(),
-                                         level == DebugInfo::None ? nullptr : &positions);
+  std::unique_ptr<Module> module = parse(source, compilation.context, level == DebugInfo::None ? nullptr : &positions);
   if (module->getDataLayout().getPointerSize() != 8 || module->getDataLayout().isBigEndian())
     throw Error(ErrorKind::Input, "the module's data layout is not 64-bit and little-endian", {source.name},
                 "have the front end compile for nvptx64-nvidia-cuda");
@@ -107,11 +105,8 @@ void adoptFunction(Function &function) {
   function.removeFnAttrs(foreignAttributes());
 }
 
-void adoptModule(Compilation &compilation, Module &module) {
-  const TargetMachine &machine = compilation.target->machine();
-  module.setTargetTriple(machine.getTargetTriple());
-  if (const DataLayout layout = machine.createDataLayout(); module.getDataLayout() != layout)
-    changeLayout(module, layout);
+void adoptModule(Compilation &compilation, Module &module, Dialect dialect) {
+  adoptMarks(compilation, module, dialect);
   module.setSourceFileName("");
 
   defineNvvmOnlyIntrinsics(module);

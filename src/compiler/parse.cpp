@@ -22,10 +22,12 @@ namespace {
 struct Parser {
   const Source &source;
   LLVMContext &context;
-  const DataLayout &layout;
 
-  std::optional<std::string> chooseLayout(StringRef stated) const {
-    return stated.empty() ? std::optional(layout.getStringRepresentation()) : std::nullopt;
+  static std::optional<std::string> chooseLayout(StringRef tripleName, StringRef stated) {
+    if (!stated.empty()) return std::nullopt;
+    // Never the target's, so that a module's bytes lie alike on every target.
+    const Triple triple(tripleName);
+    return (triple.isAMDGCN() || triple.isSPIROrSPIRV() ? triple : Triple("nvptx64-nvidia-cuda")).computeDataLayout();
   }
 
   bool isBitcode() const {
@@ -50,7 +52,7 @@ struct Parser {
     auto module = std::make_unique<Module>("", context);
     // Upgrading debug information runs the verifier, and aborts if that fails.
     if (LLParser(text, buffers, problem, module.get(), nullptr, context, nullptr, positions)
-            .Run(/*UpgradeDebugInfo=*/false, [&](StringRef, StringRef stated) { return chooseLayout(stated); }))
+            .Run(/*UpgradeDebugInfo=*/false, chooseLayout))
       return nullptr;
     return module;
   }
@@ -83,8 +85,7 @@ struct Parser {
       if (error) throw Error(ErrorKind::Input, "invalid bitcode: " + toString(std::move(error)), {source.name});
     };
     auto module =
-        getLazyBitcodeModule(MemoryBufferRef(source.bytes, ""), context, false, false,
-                             ParserCallbacks([&](StringRef, StringRef stated) { return chooseLayout(stated); }));
+        getLazyBitcodeModule(MemoryBufferRef(source.bytes, ""), context, false, false, ParserCallbacks(chooseLayout));
     check(module.takeError());
     for (Function &function : **module) check(function.materialize());
     checkTypes(source.name, **module);
@@ -99,7 +100,8 @@ struct Parser {
     if (isBitcode()) return {source.name};
     LLVMContext freshContext;
     AsmParserContext positions;
-    const auto module = Parser{source, freshContext, layout}.readText(&positions);
+    const auto module = Parser{source, freshContext}.readText(&positions);
+    module->setTargetTriple({});
     const auto broken = find_if(*module, [](Function &f) { return !f.isDeclaration() && verifyFunction(f); });
     if (broken == module->end()) return {source.name};
     std::optional<FileLocRange> place = positions.getFunctionLocation(&*broken);
@@ -117,23 +119,26 @@ struct Parser {
   }
 
   /// Returns whether the debug information is sound as well.
-  bool verify(const Module &module) const {
+  bool verify(Module &module) const {
     std::string report;
     raw_string_ostream stream(report);
     bool brokenDebugInfo = false;
+    // Under AMD's triple the verifier refuses stack slots in space 0, which every target takes.
+    const Triple triple = module.getTargetTriple();
+    if (triple.isAMDGCN()) module.setTargetTriple({});
     if (verifyModule(module, &stream, &brokenDebugInfo)) throw invalid(report, locate(report));
+    module.setTargetTriple(triple);
     return !brokenDebugInfo;
   }
 };
 
 } // namespace
 
-std::unique_ptr<Module> parse(const Source &source, LLVMContext &context, const DataLayout &layout,
-                              AsmParserContext *positions) {
+std::unique_ptr<Module> parse(const Source &source, LLVMContext &context, AsmParserContext *positions) {
   if (source.bytes.size() > maxSourceBytes)
     throw Error(ErrorKind::Input, "larger than the limit of " + std::to_string(maxSourceBytes >> 20) + " MiB",
                 {source.name});
-  const Parser parser{source, context, layout};
+  const Parser parser{source, context};
   std::unique_ptr<Module> module;
   if (parser.isBitcode()) {
     module = parser.readBitcode();

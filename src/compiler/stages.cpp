@@ -1,6 +1,8 @@
 #include "compiler/stages.h"
 
 #include "compiler/device_library.h"
+#include "compiler/dialects/adopt.h"
+#include "compiler/dialects/raise.h"
 #include "compiler/kernels.h"
 #include "compiler/link.h"
 #include "compiler/load.h"
@@ -51,8 +53,10 @@ public:
         if (chooseTarget(function.getFnAttribute("target-cpu").getValueAsString().str())) break;
     if (const auto *ftz = mdconst::dyn_extract_or_null<ConstantInt>(module.getModuleFlag("nvvm-reflect-ftz")))
       compilation.options.flushDenormals |= !ftz->isZero();
-    adoptModule(compilation, module);
+    compilation.dialect = dialectOf(module);
+    adoptModule(compilation, module, compilation.dialect);
     selectKernels(compilation);
+    if (!compilation.diagnostics.hasErrors()) adoptLayout(compilation, module, compilation.dialect);
   }
 
   void link() { linkJobLibraries(compilation); }
@@ -65,6 +69,7 @@ public:
     // Lower levels fold too little.
     if (module.getFunction(staticAssertName))
       compilation.options.optimizationLevel = std::max(compilation.options.optimizationLevel, 2);
+    raiseDialects(compilation);
     linkDeviceLibrary(compilation);
     lowerPanics(compilation);
     promoteChildKernels(compilation);
@@ -101,6 +106,7 @@ public:
 
   void emit() {
     describeModule(compilation);
+    compilation.target->finish(compilation);
     compilation.artifact.format = compilation.options.format;
     if (compilation.options.format == Format::Llvm) {
       compilation.artifact.code = printed(*compilation.module);
@@ -113,7 +119,7 @@ public:
 private:
   bool chooseTarget(const std::string &name) {
     if (name.empty()) return false;
-    const auto *family = find_if(families, [&](const TargetFamily &f) { return is_contained(f.names(), name); });
+    const auto *family = find_if(families, [&](const TargetFamily &f) { return f.has(name); });
     if (family == families.end()) return false;
     compilation.target = family->create(name, compilation.options);
     compilation.artifact.target = name;

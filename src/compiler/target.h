@@ -2,6 +2,7 @@
 
 #include "gridkiln/llvm.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <memory>
@@ -15,6 +16,9 @@ namespace gridkiln::compiler {
 
 class Compilation;
 
+/// A vendor's intrinsics and library functions.
+enum class Dialect { Nvvm, Amdgpu, OpenCl };
+
 /// One job's target. The driver calls the hooks in the order that they stand here.
 /// A hook reports bad input to `Compilation::diagnostics`, or throws `Error` when it is not inside an LLVM pass.
 class Target {
@@ -26,6 +30,9 @@ public:
 
   /// The NVIDIA architecture that CUDA C++ is read for, which sets `__CUDA_ARCH__`.
   virtual llvm::StringRef cudaArchitecture() const { return "sm_90"; }
+
+  /// Whether the target takes this dialect as it is. The others reach it as the portable set: see docs/dialects.md.
+  virtual bool isHome(Dialect) const { return false; }
 
   /// Whether a device library or the device itself defines this symbol.
   virtual bool provides(llvm::StringRef symbol) const = 0;
@@ -44,6 +51,9 @@ public:
 
   /// Reports what this target cannot run, beyond what no target can.
   virtual void validate(Compilation &compilation) = 0;
+
+  /// Once the kernels are described, and before the IR is printed: the target's own ABI and address spaces.
+  virtual void finish(Compilation &) {}
 
   /// Sets the artifact's code, as assembly or an object, and the kernels' resources if it learns them.
   virtual void emit(Compilation &compilation) = 0;
@@ -64,12 +74,16 @@ struct Variant {
 /// A folder under `targets/`.
 struct TargetFamily {
   std::vector<std::string> (*names)();
-  /// `name` is one of `names()`. Throws if the options do not suit it.
+  /// `name` is one that the family has. Throws if the options do not suit it.
   std::unique_ptr<Target> (*create)(const std::string &name, const Options &options);
   /// For the cache's key, so it must be quick. Without it, the family's jobs are never cached.
   Environment (*environment)() = nullptr;
   /// What a bundle holds for `name`, the most portable first. Without it, the target's object.
   std::vector<Variant> (*variants)(const std::string &name) = nullptr;
+  /// For names beyond `names()`, such as those that list a device's features.
+  bool (*accepts)(const std::string &name) = nullptr;
+
+  bool has(const std::string &name) const { return llvm::is_contained(names(), name) || (accepts && accepts(name)); }
 };
 
 } // namespace gridkiln::compiler

@@ -3,6 +3,7 @@
 #include "compiler/address_spaces.h"
 #include "compiler/input_limits.h"
 #include "compiler/kernels.h"
+#include "compiler/passes/refusals.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -50,6 +51,7 @@ bool isLiteralAddress(const Value &pointer) {
 
 void validateCall(Compilation &compilation, const CallBase &call) {
   Diagnostics &diagnostics = compilation.diagnostics;
+  if (reportRefusal(diagnostics, call)) return;
   if (const auto *callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCasts())) {
     const StringRef name = callee->getName();
     if (isUndefined(compilation, *callee) && name.starts_with("llvm."))

@@ -14,7 +14,7 @@ llvm::ArrayRef<compiler::TargetFamily> targetFamilies() {
 
 const compiler::TargetFamily *findFamily(const std::string &target) {
   for (const compiler::TargetFamily &family : targetFamilies())
-    if (llvm::is_contained(family.names(), target)) return &family;
+    if (family.has(target)) return &family;
   return nullptr;
 }
 

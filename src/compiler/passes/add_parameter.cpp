@@ -59,6 +59,25 @@ Function *addParameter(Function &function, Type *type) {
   return changed;
 }
 
+void changeParameters(Function &function, ArrayRef<Type *> types, AttributeList attributes,
+                      function_ref<Value *(IRBuilderBase &, Argument &, Type *)> restore) {
+  Function *const changed = Function::Create(FunctionType::get(function.getReturnType(), types, function.isVarArg()),
+                                             function.getLinkage(), function.getAddressSpace());
+  function.getParent()->getFunctionList().insert(function.getIterator(), changed);
+  changed->copyAttributesFrom(&function);
+  changed->setAttributes(attributes);
+  changed->copyMetadata(&function, 0);
+  changed->takeName(&function);
+  changed->splice(changed->end(), &function);
+  IRBuilder<> builder(&changed->front(), changed->front().begin());
+  for (auto [before, after] : zip(function.args(), changed->args())) {
+    after.takeName(&before);
+    before.replaceAllUsesWith(after.getType() == before.getType() ? &after : restore(builder, after, before.getType()));
+  }
+  function.replaceAllUsesWith(changed);
+  function.eraseFromParent();
+}
+
 SmallVector<CallInst *> callsOf(Function &function) {
   SmallVector<CallInst *> calls;
   for (const Use &use : make_filter_range(function.uses(), isCall)) calls.push_back(cast<CallInst>(use.getUser()));

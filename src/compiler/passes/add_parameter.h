@@ -1,7 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
 
 namespace gridkiln::compiler {
 
@@ -9,6 +9,11 @@ using FunctionSet = llvm::SmallSetVector<llvm::Function *, 8>;
 
 /// Replaces a function with one that has one more parameter, after its fixed ones. Its calls stay as they are.
 llvm::Function *addParameter(llvm::Function &function, llvm::Type *type);
+
+/// Replaces a function that nothing calls with one that has these parameters. For each whose type changes, `restore`
+/// makes a value of the old type at the function's start.
+void changeParameters(llvm::Function &function, llvm::ArrayRef<llvm::Type *> types, llvm::AttributeList attributes,
+                      llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &, llvm::Argument &, llvm::Type *)> restore);
 
 /// The calls that name it, in the order that they were made.
 llvm::SmallVector<llvm::CallInst *> callsOf(llvm::Function &function);

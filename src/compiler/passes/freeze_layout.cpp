@@ -3,10 +3,15 @@
 // describes memory it gives way to byte offsets and byte arrays; values in registers keep their types.
 #include "compiler/passes/freeze_layout.h"
 
+#include "compiler/kernels.h"
+#include "compiler/passes/add_parameter.h"
+
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -24,12 +29,6 @@ uint64_t memberOffset(const DataLayout &layout, Type *type, unsigned index) {
   return index * layout.getTypeAllocSize(type->getArrayElementType());
 }
 
-bool isEntry(const Function &function) {
-  const CallingConv::ID convention = function.getCallingConv();
-  return convention == CallingConv::PTX_Kernel || convention == CallingConv::AMDGPU_KERNEL ||
-         convention == CallingConv::SPIR_KERNEL;
-}
-
 class Freezer {
 public:
   Freezer(Module &module, const DataLayout &to)
@@ -39,8 +38,9 @@ public:
     for (GlobalVariable &variable : module.globals()) freezeVariable(variable);
     for (GlobalAlias &alias : module.aliases()) alias.setAliasee(freezeAddresses(alias.getAliasee()));
     for (Function &function : make_early_inc_range(module))
-      if (isEntry(function) && !function.isDeclaration()) passInMemory(function);
+      if (isKernel(function) && !function.isDeclaration()) passInMemory(function);
     for (Function &function : module) {
+      if (!function.isDeclaration()) promotePointerSlots(function);
       function.setAttributes(freezeAttributes(function.getAttributes(), function.arg_size()));
       for (Instruction &instruction : make_early_inc_range(instructions(function))) freezeInstruction(instruction);
     }
@@ -159,29 +159,27 @@ private:
     if (none_of(types, [&](Type *type) { return movesOrRealigns(type); })) return;
     AttributeList attributes = kernel.getAttributes();
     for (auto [i, type] : enumerate(types)) {
-      if (!movesOrRealigns(type) || attributes.hasParamAttr(i, Attribute::ByVal)) continue;
+      if (!movesOrRealigns(type) || kernel.getArg(i)->hasPointeeInMemoryValueAttr()) continue;
       attributes = attributes.removeParamAttributes(context, i)
                        .addParamAttributes(context, i, AttrBuilder(context).addByValAttr(type));
       type = PointerType::get(context, 0);
     }
-    Function *changed = Function::Create(FunctionType::get(kernel.getReturnType(), types, kernel.isVarArg()),
-                                         kernel.getLinkage(), kernel.getAddressSpace());
-    module.getFunctionList().insert(kernel.getIterator(), changed);
-    changed->copyAttributesFrom(&kernel);
-    changed->setAttributes(attributes);
-    changed->copyMetadata(&kernel, 0);
-    changed->takeName(&kernel);
-    changed->splice(changed->end(), &kernel);
-    IRBuilder<> builder(&changed->front(), changed->front().begin());
-    for (auto [before, after] : zip(kernel.args(), changed->args())) {
-      after.takeName(&before);
-      Value *value = &after;
-      if (after.hasByValAttr() && !before.hasByValAttr()) value = builder.CreateLoad(before.getType(), &after);
-      before.replaceAllUsesWith(value);
-    }
     frozenConstants.clear(); // Replacing the kernel destroys the constants that name it.
-    kernel.replaceAllUsesWith(changed);
-    kernel.eraseFromParent();
+    changeParameters(kernel, types, attributes, [](IRBuilderBase &builder, Argument &address, Type *type) {
+      return builder.CreateLoad(type, &address);
+    });
+  }
+
+  /// A pointer that stayed in its slot would pass through an integer, and the optimizer would lose sight of it.
+  void promotePointerSlots(Function &function) {
+    SmallVector<AllocaInst *> slots;
+    for (Instruction &instruction : function.getEntryBlock())
+      if (auto *slot = dyn_cast<AllocaInst>(&instruction); slot && slot->getAllocatedType()->isPointerTy() &&
+                                                           moves(slot->getAllocatedType()) && isAllocaPromotable(slot))
+        slots.push_back(slot);
+    if (slots.empty()) return;
+    DominatorTree dominators(function);
+    PromoteMemToReg(slots, dominators);
   }
 
   Value *loadPiecewise(IRBuilder<> &builder, const LoadInst &original, Type *type, uint64_t offset) {

@@ -17,7 +17,7 @@ namespace {
 constexpr StringLiteral seedGetter = "__gridkiln_seed";
 constexpr StringLiteral nameGetter = "__gridkiln_kernel_name";
 constexpr StringLiteral streamGetter = "__gridkiln_random_stream";
-constexpr std::array getters = {mailboxGetter, seedGetter, nameGetter, streamGetter, outlastsExitGetter};
+constexpr std::array getters = {mailboxGetter, seedGetter, nameGetter, streamGetter, scratchGetter, outlastsExitGetter};
 
 /// These stay in printed IR, so compiling that again finds the parameter and adds none.
 constexpr StringLiteral stateAttribute = "gridkiln.state";
@@ -61,8 +61,8 @@ Value *makeValue(const Function &getter, Function &root) {
   if (getter.getName() == nameGetter)
     return builder.CreateAddrSpaceCast(
         builder.CreateGlobalString(readableName(sourceName(root)), "kernel.name", space::global), type);
-  if (getter.getName() == streamGetter) {
-    Type *const words = ArrayType::get(builder.getInt64Ty(), 4);
+  if (getter.getName() == streamGetter || getter.getName() == scratchGetter) {
+    Type *const words = ArrayType::get(builder.getInt64Ty(), getter.getName() == streamGetter ? 4 : scratchBytes / 8);
     AllocaInst *const stream = builder.CreateAlloca(words);
     builder.SetInsertPointPastAllocas(&root);
     builder.CreateMemSet(stream, builder.getInt8(0), root.getDataLayout().getTypeAllocSize(words), stream->getAlign());

@@ -9,6 +9,9 @@ namespace gridkiln::compiler {
 constexpr llvm::StringLiteral mailboxGetter = "__gridkiln_mailbox";
 /// True in a kernel that has an attribute of this same name.
 constexpr llvm::StringLiteral outlastsExitGetter = "__gridkiln_waits_outlast_exit";
+/// Memory of the thread's own, for what raised code needs to outlive a function.
+constexpr llvm::StringLiteral scratchGetter = "__gridkiln_thread_scratch";
+constexpr unsigned scratchBytes = 336;
 
 bool isStateGetter(llvm::StringRef name);
 

@@ -7,6 +7,7 @@
 #include "compiler/passes/add_parameter.h"
 #include "compiler/passes/inline_calls.h"
 #include "compiler/passes/lower_library_calls.h"
+#include "compiler/passes/refusals.h"
 #include "compiler/passes/rewrite.h"
 #include "runtime/fault_abi.h"
 
@@ -75,7 +76,7 @@ private:
   void lowerUndefinedCalls() {
     SmallVector<CallInst *> panics;
     for (Function &function : module) {
-      if (!function.isDeclaration() || function.isIntrinsic() || isProvided(function)) continue;
+      if (!function.isDeclaration() || function.isIntrinsic() || isProvided(function) || isRefusal(function)) continue;
       if (compilation.options.unit == Unit::Relocatable && !function.getName().starts_with("__cxa_")) continue;
       // An undefined weak function is at the null address, where a call faults.
       const bool isWeak = function.hasExternalWeakLinkage();

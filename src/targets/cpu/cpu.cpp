@@ -108,6 +108,8 @@ public:
 
   TargetMachine &machine() override { return *targetMachine; }
 
+  bool isHome(Dialect dialect) const override { return dialect == Dialect::Nvvm; }
+
   bool provides(StringRef symbol) const override {
     if (symbol.starts_with(servicePrefix) || symbol.starts_with(hostPrefix)) return findImport(symbol) != nullptr;
     return isBuiltin(symbol) || isPlainMath(symbol) || isRewritten(symbol) || isInDeviceLibc(symbol) ||

@@ -9,7 +9,7 @@
 #include "compiler/passes/rewrite.h"
 #include "compiler/passes/soften_fp128.h"
 #include "targets/cpu/imports.h"
-#include "targets/cpu/ptx/operation.h"
+#include "targets/cpu/ptx/machine.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -1,8 +1,10 @@
 #include "targets/ptx/ptx.h"
 
 #include "compiler/codegen.h"
+#include "compiler/dialects/warp_size.h"
 #include "compiler/passes/fold_reflect.h"
 #include "compiler/passes/kernel_parameters.h"
+#include "compiler/passes/lift_shared_declarations.h"
 #include "compiler/passes/split_space_casts.h"
 #include "targets/ptx/assembler.h"
 #include "targets/ptx/back_end_passes.h"
@@ -12,7 +14,6 @@
 #include "targets/ptx/machine.h"
 #include "targets/ptx/passes/approximate_doubles.h"
 #include "targets/ptx/passes/bound_indices.h"
-#include "targets/ptx/passes/lift_shared_declarations.h"
 #include "targets/ptx/passes/lower_plain_math.h"
 #include "targets/ptx/toolkit.h"
 #include "targets/ptx/version.h"
@@ -33,15 +34,18 @@ public:
 
   StringRef cudaArchitecture() const override { return architecture.name; }
 
+  bool isHome(compiler::Dialect dialect) const override { return dialect == compiler::Dialect::Nvvm; }
+
   bool provides(StringRef symbol) const override { return ptx::provides(symbol); }
 
   void lower(Compilation &compilation) override {
     Module &module = *compilation.module;
+    compiler::requireWarpSize(module, 32, "an NVIDIA GPU");
     linkPrimitives(compilation);
     compiler::foldReflect(compilation, 10 * architecture.capability);
     lowerPlainMath(module, compilation.options);
     markLibdevicePure(module);
-    liftSharedDeclarations(module);
+    compiler::liftSharedDeclarations(module);
     inputCastsBetweenMemories = compiler::castsBetweenMemories(module);
     if (compilation.options.optimizationLevel > 0) compiler::passAggregatesInMemory(module);
   }

@@ -1,7 +1,7 @@
 """Runs each file of a folder on the CPU and checks it against the `; key: value` lines at its top.
 
-usage: check_values.py FOLDER (as-written | through-ptx) FLAGS...
-Each of FLAGS is one set of compile options. `through-ptx` runs what the PTX pipeline makes of the file with them.
+usage: check_values.py FOLDER (as-written | through-ptx | through-TARGET) FLAGS...
+Each of FLAGS is one set of compile options. `through-` runs what a target's pipeline makes of the file with them.
 """
 
 import math
@@ -28,15 +28,19 @@ def faults(path, route, flags):
         arguments = header["args"].split()
         wanted, tolerance = eval(header["want"], vars(math).copy()), 1e-5
     else:
-        assert header["expect"].startswith("error"), f"{path} names no result"
+        # One that has no header is only ever compiled.
+        assert header.get("expect", "error").startswith("error"), f"{path} names no result"
         return
 
-    if route == "through-ptx":
-        compiled = gridkiln("compile", "-", "-t", header["target"], "--emit", "llvm", *flags, source=source)
+    if route != "as-written":
+        target = route.removeprefix("through-")
+        if target == "ptx":
+            target = header["target"] if header["target"].startswith("sm_") else "sm_90"
+        compiled = gridkiln("compile", "-", "-t", target, "--emit", "llvm", *flags, source=source)
         if compiled.returncode != 0:
             yield compiled.stderr.decode()
             return
-        # The CPU's own optimizer would hide what the PTX pipeline left.
+        # The CPU's own optimizer would hide what that pipeline left.
         source, flags = compiled.stdout, ["-O0"] if "-O2" not in flags else []
 
     result = gridkiln("run", "-", "-d", DEVICE, *flags, *arguments, source=source)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "gridkiln/export.h"
+#include "support/rounding.h"
 
 #include <array>
 #include <cstddef>
@@ -130,8 +131,5 @@ enum class WarpOperation : std::uint32_t {
 
 /// `ExpectBytes` takes a signed count: a copy that completes gives its size back.
 enum class MemoryBarrierOperation : std::uint32_t { Initialize, Arrive, ArriveAndDrop, ExpectBytes, TestParity };
-
-enum class Rounding : std::uint32_t { Nearest, Zero, Down, Up, NearestAway };
-enum class Arithmetic : std::uint32_t { Add, Multiply, Divide, Root, Fma, FromSigned, FromUnsigned };
 
 } // namespace gridkiln::cpu

@@ -1,6 +1,6 @@
 #include "targets/cpu/passes/gpu_behavior.h"
 
-#include "targets/cpu/ptx/operation.h"
+#include "targets/cpu/ptx/machine.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>

@@ -16,8 +16,8 @@ namespace {
 
 void meet(IRBuilderBase &builder) {
   const Operand everyLane = {.parts = {{.value = builder.getInt32(-1)}}};
-  Operation barrier(builder, "bar.warp.sync", everyLane, true);
-  emitSynchronization(barrier);
+  Operation barrier(builder, machine(), "bar.warp.sync", everyLane, true);
+  machine().emit(barrier);
 }
 
 /// The line of a tile that a lane has a part of, and which of its four parts.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "targets/cpu/ptx/operation.h"
+#include "targets/cpu/ptx/machine.h"
 
 namespace gridkiln::cpu::ptx {
 

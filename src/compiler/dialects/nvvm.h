@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/compilation.h"
+
+namespace gridkiln::compiler {
+
+/// Raises NVVM's intrinsics, inline PTX and all of libdevice but its math functions. Returns whether the code
+/// counts on warps of 32 lanes.
+bool raiseNvvm(Compilation &compilation);
+
+} // namespace gridkiln::compiler
