@@ -1,16 +1,13 @@
 // The CPU as a device. Its limits are those of a recent GPU, so a launch that works there works here.
 #include "runtime/drivers/cpu/cpu_driver_memory.h"
 #include "runtime/drivers/cpu/cpu_driver_queue.h"
+#include "runtime/drivers/cpu/helpers.h"
 #include "runtime/drivers/cpu/targets.h"
 #include "runtime/drivers/driver.h"
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
-
-namespace gridkiln::cpu {
-unsigned workerLimit();
-} // namespace gridkiln::cpu
 
 namespace gridkiln::driver {
 namespace {
@@ -93,14 +90,21 @@ public:
   }
 
   void copy(void *to, const void *from, std::size_t bytes) override {
-    queue->push([=] { std::memcpy(to, from, bytes); });
+    queue->push([=] {
+      cpu::forEachPiece(bytes, [=](std::size_t first, std::size_t size) {
+        std::memcpy(static_cast<std::byte *>(to) + first, static_cast<const std::byte *>(from) + first, size);
+      });
+    });
   }
 
   void fill(void *to, std::uint32_t value, unsigned width, std::size_t count) override {
     queue->push([=] {
-      if (width == 1) std::fill_n(static_cast<std::uint8_t *>(to), count, value);
-      if (width == 2) std::fill_n(static_cast<std::uint16_t *>(to), count, value);
-      if (width == 4) std::fill_n(static_cast<std::uint32_t *>(to), count, value);
+      cpu::forEachPiece(count * width, [=](std::size_t first, std::size_t size) {
+        void *const start = static_cast<std::byte *>(to) + first;
+        if (width == 1) std::fill_n(static_cast<std::uint8_t *>(start), size, value);
+        if (width == 2) std::fill_n(static_cast<std::uint16_t *>(start), size / 2, value);
+        if (width == 4) std::fill_n(static_cast<std::uint32_t *>(start), size / 4, value);
+      });
     });
   }
 

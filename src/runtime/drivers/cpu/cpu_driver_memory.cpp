@@ -1,5 +1,7 @@
 #include "runtime/drivers/cpu/cpu_driver_memory.h"
 
+#include "runtime/drivers/cpu/mapping.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -13,7 +15,7 @@ namespace {
 constexpr std::size_t guardBytes = 1 << 20;
 /// Guards split the address space, and Linux allows a process only about 65,000 pieces.
 constexpr std::size_t maxGuardedBuffers = 8192;
-constexpr std::size_t largeBytes = 4 << 20;
+constexpr std::size_t hugePageBytes = 2 << 20;
 
 /// The machine's memory, or the container's if that is less.
 std::uint64_t memoryLimit() {
@@ -38,14 +40,15 @@ DeviceMemory::DeviceMemory() : total(memoryLimit()), budget(total - total / 16) 
 std::uint64_t DeviceMemory::availableBytes() const { return std::min<std::uint64_t>(budget, unusedBytes()); }
 
 std::shared_ptr<void> DeviceMemory::allocate(std::size_t bytes) {
-  if (bytes >= largeBytes && bytes > unusedBytes()) return nullptr;
+  if (bytes >= 2 * hugePageBytes && bytes > unusedBytes()) return nullptr;
   std::uint64_t before = budget;
   do {
     if (bytes > before) return nullptr;
   } while (!budget.compare_exchange_weak(before, before - bytes));
 
   const std::size_t guard = buffers++ < maxGuardedBuffers ? guardBytes : 0;
-  const std::size_t mapped = bytes + 2 * guard;
+  const bool isLarge = bytes >= hugePageBytes;
+  const std::size_t mapped = bytes + 2 * guard + (isLarge ? hugePageBytes : 0);
   void *base = mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   const std::shared_ptr<void> mapping(base, [this, bytes, mapped](void *start) {
     if (start != MAP_FAILED) munmap(start, mapped);
@@ -53,9 +56,10 @@ std::shared_ptr<void> DeviceMemory::allocate(std::size_t bytes) {
     --buffers;
   });
   if (base == MAP_FAILED) return nullptr;
-  void *address = static_cast<char *>(base) + guard;
+  const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(base) + guard;
+  void *address = reinterpret_cast<void *>(isLarge ? roundUp(first, hugePageBytes) : first);
   if (mprotect(address, bytes, PROT_READ | PROT_WRITE) != 0) return nullptr;
-  if (bytes >= largeBytes) madvise(address, bytes, MADV_HUGEPAGE);
+  if (isLarge) madvise(address, bytes, MADV_HUGEPAGE);
   return {mapping, address};
 }
 

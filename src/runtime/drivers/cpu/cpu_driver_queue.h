@@ -3,6 +3,7 @@
 // runs. For a while after a task, the queue's thread looks for more by the clock, so that queueing need not wake it.
 #pragma once
 
+#include "runtime/drivers/cpu/abi.h"
 #include "runtime/drivers/cpu/image.h"
 
 #include <condition_variable>
@@ -32,8 +33,8 @@ public:
   void close();
 
 private:
-  struct alignas(64) ArgumentChunk {
-    std::byte bytes[64];
+  struct alignas(argumentAlignment) ArgumentChunk {
+    std::byte bytes[argumentAlignment];
   };
 
   /// Tasks are reused, with their arguments' memory.

@@ -1,67 +1,153 @@
+// Waking a thread costs more than a small launch does. So a helper spins for a moment before it sleeps, and work that
+// is expected to be short calls nobody. While such work keeps coming, one helper looks at it by the clock, and calls
+// the others if it has taken long after all.
 #include "runtime/drivers/cpu/helpers.h"
+
+#include "runtime/drivers/cpu/processor.h"
 
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
+#include <bitset>
 #include <condition_variable>
 #include <cstdlib>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace gridkiln::cpu {
 namespace {
 
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using Lock = std::unique_lock<std::mutex>;
+
+constexpr auto spinTime = 50us, napTime = 200us, workPerThread = 5us;
+constexpr int napsBeforeSleep = 10;
+
+template <class Condition> bool spinUntil(Condition condition) {
+  for (const Clock::time_point end = Clock::now() + spinTime; !condition(); pauseSpinning())
+    if (Clock::now() > end) return false;
+  return true;
+}
+
 class Helpers {
 public:
-  void run(unsigned count, const std::function<void(unsigned)> &work) {
-    Request request = {.work = work, .count = count};
-    std::unique_lock lock(mutex);
-    startThreads(count - 1);
+  void run(unsigned atOnce, unsigned most, const std::function<void(unsigned)> &work) {
+    Request request = {.work = work, .called = atOnce, .most = most};
+    Lock lock = acquire();
+    request.number = ++requestCount;
     open.push_back(&request);
-    lock.unlock();
-    for (unsigned i = 1; i < count; ++i) posted.notify_one();
+    callHelpers(lock);
     work(0);
-    lock.lock();
+    lock = acquire();
     std::erase(open, &request);
+    lock.unlock();
+    if (request.running == 0 || spinUntil([&] { return request.running == 0; })) return;
+    lock.lock();
     finished.wait(lock, [&] { return request.running == 0; });
   }
 
 private:
   struct Request {
     const std::function<void(unsigned)> &work;
-    unsigned count;
-    unsigned taken = 1;
-    unsigned running = 0;
+    unsigned called, most;
+    std::uint64_t number = 0;
+    unsigned joined = 1;
+    std::bitset<CPU_SETSIZE> taken = 1;
+    std::atomic<unsigned> running = 0;
   };
 
-  void startThreads(unsigned wanted) {
+  /// The lock is held for moments, and sleeping on it would take far longer.
+  Lock acquire() {
+    Lock lock(mutex, std::try_to_lock);
+    if (!lock && !spinUntil([&] { return lock.try_lock(); })) lock.lock();
+    return lock;
+  }
+
+  static bool lacksHelpers(const Request *request) { return request->joined < request->called; }
+  static bool mayCallMore(const Request *request) { return request->called < request->most; }
+
+  /// Calls those that the open requests lack, and unlocks. It wakes at most two, and each of those calls more.
+  void callHelpers(Lock &lock) {
+    unsigned wanted = !hasLookout && std::ranges::any_of(open, mayCallMore);
+    for (const Request *request : open) wanted += request->called - request->joined;
+    if (wanted == 0) return lock.unlock();
     try {
-      for (; threadCount < wanted; ++threadCount) std::thread([this] { serve(); }).detach();
-    } catch (const std::system_error &) {
-      return; // The caller does the work with those there are.
+      for (; threadCount < std::min(busy + wanted, workerLimit() - 1); ++threadCount)
+        std::thread([this, index = threadCount + 1] { serve(index); }).detach();
+    } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch): those that there are do the work.
+    }
+    const unsigned asleep = wanted - std::min(wanted, spinning);
+    ++calls;
+    lock.unlock();
+    for (unsigned i = 0; i < std::min(asleep, 2U); ++i) posted.notify_one();
+  }
+
+  [[noreturn]] void serve(unsigned index) {
+    Lock lock(mutex);
+    for (bool hasWorked = false;;) {
+      if (const auto found = std::ranges::find_if(open, lacksHelpers); found != open.end()) {
+        join(lock, **found, index);
+        hasWorked = true;
+      } else if (!hasLookout && std::ranges::any_of(open, mayCallMore)) {
+        lookOut(lock);
+      } else if (std::exchange(hasWorked, false)) {
+        spin(lock);
+      } else if (!hasLookout && requestCount != lastLookedAt) {
+        lookOut(lock);
+      } else {
+        posted.wait(lock);
+      }
     }
   }
 
-  [[noreturn]] void serve() {
-    std::unique_lock lock(mutex);
-    while (true) {
-      posted.wait(lock, [&] { return !open.empty(); });
-      Request &request = *open.front();
-      const unsigned index = request.taken++;
-      if (request.taken == request.count) open.erase(open.begin());
-      ++request.running;
-      lock.unlock();
-      request.work(index);
-      lock.lock();
-      if (--request.running == 0) finished.notify_all();
+  /// With the same index each time, a helper gets the same part of a grid, which its cache may still hold.
+  void join(Lock &lock, Request &request, unsigned index) {
+    if (index >= request.called) index = 1;
+    while (request.taken[index]) index = index % (request.called - 1) + 1;
+    request.taken[index] = true;
+    ++request.joined;
+    ++request.running;
+    ++busy;
+    callHelpers(lock);
+    request.work(index);
+    lock = acquire();
+    --busy;
+    if (--request.running == 0) finished.notify_all();
+  }
+
+  void spin(Lock &lock) {
+    const std::uint64_t seen = calls;
+    ++spinning;
+    lock.unlock();
+    spinUntil([&] { return calls != seen; });
+    lock = acquire();
+    --spinning;
+  }
+
+  /// Returns when there is work for helpers, or there has been no request for a while.
+  void lookOut(Lock &lock) {
+    hasLookout = true;
+    for (int naps = 0; naps < napsBeforeSleep && std::ranges::none_of(open, lacksHelpers);) {
+      lastLookedAt = requestCount;
+      const bool napped = posted.wait_for(lock, napTime) == std::cv_status::timeout;
+      for (Request *request : open)
+        if (napped && request->number <= lastLookedAt) request->called = request->most;
+      naps = requestCount == lastLookedAt ? naps + 1 : 0;
     }
+    hasLookout = false;
   }
 
   std::mutex mutex;
   std::condition_variable posted, finished;
   std::vector<Request *> open;
-  unsigned threadCount = 0;
+  unsigned threadCount = 0, busy = 0, spinning = 0;
+  std::uint64_t requestCount = 0, lastLookedAt = 0;
+  bool hasLookout = false;
+  alignas(64) std::atomic<std::uint64_t> calls = 0;
 };
 
 } // namespace
@@ -77,11 +163,28 @@ unsigned workerLimit() {
   return limit;
 }
 
-void runWithHelpers(unsigned count, const std::function<void(unsigned)> &work) {
-  if (count <= 1) return work(0);
+unsigned workersWorthCalling(std::chrono::duration<double, std::nano> work, unsigned most) {
+  return static_cast<unsigned>(std::clamp<double>(work / workPerThread, 1, most));
+}
+
+void runWithHelpers(unsigned atOnce, unsigned most, const std::function<void(unsigned)> &work) {
+  if (most <= 1) return work(0);
   // Never destroyed: its threads outlive `main`, and after a fork there are none to join.
   static auto *const helpers = new Helpers;
-  helpers->run(count, work);
+  helpers->run(atOnce, most, work);
+}
+
+void forEachPiece(std::size_t bytes, const std::function<void(std::size_t, std::size_t)> &work) {
+  // Few and large pieces, since the C library copies those past the cache.
+  constexpr std::size_t unit = 1 << 20;
+  const std::size_t units = bytes / unit, pieces = std::clamp<std::size_t>(units, 1, workerLimit());
+  const auto startOf = [&](std::size_t piece) { return piece == pieces ? bytes : units * piece / pieces * unit; };
+  std::atomic<std::size_t> next = 0;
+  const auto takePieces = [&](unsigned) {
+    for (std::size_t piece = next++; piece < pieces; piece = next++)
+      work(startOf(piece), startOf(piece + 1) - startOf(piece));
+  };
+  runWithHelpers(pieces, pieces, std::ref(takePieces));
 }
 
 } // namespace gridkiln::cpu

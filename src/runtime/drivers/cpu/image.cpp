@@ -44,12 +44,22 @@ void checkShape(const Launch &launch) {
                                         toString(launch.block) + " in clusters of " + toString(launch.cluster));
 }
 
-unsigned workersFor(const Grid &grid) {
-  // Waking a helper takes about as long as this many threads do.
-  const std::uint64_t fewThreads = !grid.kernel.isBrief ? 0 : grid.kernel.runBlocks ? 16384 : 1024;
-  if (volume(grid.launch.grid) <= fewThreads / volume(grid.launch.block)) return 1;
-  return std::min<std::uint64_t>(grid.unitCount, workerLimit());
-}
+using Nanoseconds = std::chrono::duration<double, std::nano>;
+
+/// How long a kernel's threads took in its latest launch, which tells how many cores the next one is worth.
+class Pace {
+public:
+  Nanoseconds perThread(const KernelEntry &kernel) const {
+    if (const float latest = nanoseconds.load(std::memory_order_relaxed); latest != 0) return Nanoseconds(latest);
+    return Nanoseconds(!kernel.isBrief ? 1e6 : kernel.runBlocks ? 1 : 20);
+  }
+  void note(Nanoseconds perThread) {
+    nanoseconds.store(static_cast<float>(perThread.count()), std::memory_order_relaxed);
+  }
+
+private:
+  std::atomic<float> nanoseconds = 0;
+};
 
 } // namespace
 
@@ -90,6 +100,8 @@ struct Image::State {
   std::vector<LineRow> lines;
   std::string names;
   std::atomic<std::uint64_t> launchCount = 0;
+  /// By the address of the entry. Two kernels that share one get a poorer guess, and nothing worse.
+  std::array<Pace, 127> paces;
 };
 
 Image::Image(std::string_view code) : state(std::make_unique<State>(code, footerOf(code))) {}
@@ -109,17 +121,30 @@ void Image::State::runGrid(Launch launch, ChildLaunches &children) {
   if (kernel.runThread && !hasWholeRows(launch.block)) kernel.runBlocks = nullptr;
   if (volume(launch.cluster) == 1) launch.cluster = kernel.clusterShape;
   checkShape(launch);
-  struct alignas(argumentAlignment) Chunk {
-    std::array<std::byte, argumentAlignment> bytes;
-  };
-  std::vector<Chunk> aligned(launch.arguments.size() / sizeof(Chunk) + 1);
-  auto *arguments = reinterpret_cast<std::byte *>(aligned.data());
-  std::ranges::copy(launch.arguments, arguments);
 
-  Grid grid = {.launch = launch, .kernel = kernel, .children = children, .arguments = arguments, .id = ++launchCount};
-  grid.unitCount = volume(launch.grid) / (kernel.runBlocks ? 1 : volume(launch.cluster));
-  grid.workerCount = workersFor(grid);
-  runWithHelpers(grid.workerCount, [&](unsigned index) { Worker::work(grid, index); });
+  const std::uint64_t unitBlocks = kernel.runBlocks ? 1 : volume(launch.cluster);
+  const std::uint64_t unitCount = volume(launch.grid) / unitBlocks;
+  const auto unitThreads = static_cast<double>(unitBlocks * volume(launch.block));
+  Pace &pace = paces[reinterpret_cast<std::uintptr_t>(launch.entry) % paces.size()];
+  const Nanoseconds unitTime = pace.perThread(kernel) * unitThreads;
+  const unsigned most = std::min<std::uint64_t>(unitCount, workerLimit());
+  const unsigned atOnce =
+      launch.cooperative ? most : workersWorthCalling(unitTime * static_cast<double>(unitCount), most);
+  Shares shares(unitCount, unitTime, atOnce, most);
+  Grid grid = {.launch = launch,
+               .kernel = kernel,
+               .children = children,
+               .shares = shares,
+               .id = ++launchCount,
+               .unitCount = unitCount,
+               .workerCount = most};
+  const auto work = [&](unsigned index) {
+    if (index != 0 || most == 1) return void(Worker::work(grid, index));
+    const auto start = std::chrono::steady_clock::now();
+    if (const std::uint64_t units = Worker::work(grid, index))
+      pace.note((std::chrono::steady_clock::now() - start) / (unitThreads * static_cast<double>(units)));
+  };
+  runWithHelpers(atOnce, most, std::ref(work));
   if (grid.printed) std::fflush(stdout);
   if (grid.failure) std::rethrow_exception(grid.failure);
   if (grid.fault) throw Error(ErrorKind::Fault, {describe(kernel, *grid.fault)});

@@ -17,7 +17,7 @@ struct Launch {
   std::array<std::uint32_t, 3> cluster = {1, 1, 1};
   std::uint32_t dynamicSharedBytes = 0;
   bool cooperative = false;             ///< All blocks run at once, so they may wait for one another.
-  std::span<const std::byte> arguments; ///< Laid out as the kernel's parameters say.
+  std::span<const std::byte> arguments; ///< As the kernel's parameters say, aligned to `argumentAlignment`.
 };
 
 /// One loaded copy of an artifact's code, with globals of its own.

@@ -30,6 +30,9 @@ namespace gridkiln::cpu {
                  "cc", "memory");
 }
 
+/// For the body of a loop that waits for another core.
+inline void pauseSpinning() { __builtin_ia32_pause(); }
+
 /// Where a signal came, from the context that its handler was given.
 const void *interruptedCode(const void *context);
 

@@ -55,10 +55,13 @@ void forgetFrames(const std::byte *begin, const std::byte *end) {
 
 } // namespace
 
-void Worker::work(Grid &grid, unsigned index) noexcept {
+std::uint64_t Worker::work(Grid &grid, unsigned index) noexcept {
   try {
     std::unique_ptr<Worker> worker;
     if (const std::lock_guard lock(idle().mutex); !idle().workers.empty()) {
+      // The one that had this index last, since its memory is most likely in this core's cache.
+      const auto same = std::ranges::find(idle().workers, index, [](const auto &each) { return each->workerIndex; });
+      if (same != idle().workers.end()) std::swap(*same, idle().workers.back());
       worker = std::move(idle().workers.back());
       idle().workers.pop_back();
     }
@@ -66,12 +69,13 @@ void Worker::work(Grid &grid, unsigned index) noexcept {
     worker->run(grid, index);
     if (grid.stopped) {
       forgetFrames(worker->stack.begin(), worker->stack.end());
-      return;
+      return 0;
     }
     const std::lock_guard lock(idle().mutex);
-    idle().workers.push_back(std::move(worker));
+    return idle().workers.emplace_back(std::move(worker))->unitsTaken;
   } catch (...) {
     if (!grid.stopped.exchange(true)) grid.failure = std::current_exception();
+    return 0;
   }
 }
 
@@ -79,6 +83,7 @@ void Worker::run(Grid &grid, unsigned index) {
   const Launch &launch = grid.launch;
   currentGrid = &grid;
   currentCluster = nullptr;
+  unitsTaken = 0;
   totalSharedBytes = grid.kernel.staticSharedBytes + launch.dynamicSharedBytes;
   blockShape = launch.block;
   gridShape = launch.grid;
@@ -87,7 +92,7 @@ void Worker::run(Grid &grid, unsigned index) {
   workerIndex = index;
   workerCount = grid.workerCount;
   gridId = grid.id;
-  arguments = grid.arguments;
+  arguments = launch.arguments.data();
   stackLimit = stack.end() - stackBytes;
   gridWorkspace = launch.cooperative ? grid.workspace.data() : nullptr;
   gang.lanes = 0;
@@ -136,27 +141,22 @@ void Worker::reportCrash() {
 void Worker::runBlocks() {
   if (!spare) spare = std::make_unique<Cluster>();
   shared = spare->reserveShared(1, totalSharedBytes);
-  Grid &grid = *currentGrid;
-  while (!grid.stopped) {
-    // Shares shrink as the work runs out, so that the workers end together.
-    const std::uint64_t left = grid.unitCount - std::min(grid.unitCount, grid.nextUnit.load());
-    const std::uint64_t share = grid.workerCount == 1 ? left + 1 : left / (8 * grid.workerCount) + 1;
-    firstBlock = grid.nextUnit.fetch_add(share);
-    if (firstBlock >= grid.unitCount) return;
-    endBlock = std::min(firstBlock + share, grid.unitCount);
-    const auto body = [](void *self) {
-      auto &worker = *static_cast<Worker *>(self);
-      worker.grid().kernel.runBlocks(&worker, worker.firstBlock, worker.endBlock);
-      worker.leave();
-    };
-    enterKernel(body, 0);
-  }
+  const auto body = [](void *self) {
+    auto &worker = *static_cast<Worker *>(self);
+    for (Shares::Taker taker(worker.grid().shares, worker.workerIndex); const auto blocks = taker.next();) {
+      worker.unitsTaken += blocks->end - blocks->first;
+      worker.grid().kernel.runBlocks(&worker, blocks->first, blocks->end);
+    }
+    worker.leave();
+  };
+  enterKernel(body, 0);
 }
 
 /// Clusters start in order, so a block that waits for an earlier one always gets its answer.
 bool Worker::admitCluster() {
-  const std::uint64_t number = grid().nextUnit++;
+  const std::uint64_t number = grid().nextCluster++;
   if (number >= grid().unitCount) return false;
+  ++unitsTaken;
   resident.push_back(spare ? std::move(spare) : std::make_unique<Cluster>());
   resident.back()->start(*this, number, totalSharedBytes);
   for (const Block &block : resident.back()->blocks) initializeShared(block.shared);

@@ -3,6 +3,7 @@
 #include "gridkiln/error.h"
 #include "runtime/drivers/cpu/cluster.h"
 #include "runtime/drivers/cpu/image.h"
+#include "runtime/drivers/cpu/shares.h"
 
 #include <atomic>
 #include <csignal>
@@ -26,7 +27,7 @@ struct Grid {
   const Launch &launch;
   const KernelEntry &kernel;
   ChildLaunches &children;
-  const std::byte *arguments = nullptr;
+  Shares &shares; ///< Of a kernel that runs blocks itself.
   std::uint64_t id = 0;
   /// Work is handed out in units: clusters, or blocks if the kernel runs those itself.
   std::uint64_t unitCount = 0;
@@ -38,14 +39,14 @@ struct Grid {
   std::atomic<bool> printed = false;
   std::optional<Fault> fault = {};
   std::exception_ptr failure = {};
-  alignas(64) std::atomic<std::uint64_t> nextUnit = 0;
+  alignas(64) std::atomic<std::uint64_t> nextCluster = 0;
 };
 
 /// What one host thread needs to run its share of a grid. Kernel code runs on the worker's own stack.
 class Worker : public Thread {
 public:
-  /// Runs units until the grid has none left or has stopped.
-  static void work(Grid &grid, unsigned index) noexcept;
+  /// Runs units until the grid has none left or has stopped. Returns how many it took.
+  static std::uint64_t work(Grid &grid, unsigned index) noexcept;
 
   // The rest is for services, which kernel code calls. A function that does not return runs no destructors.
 
@@ -93,7 +94,7 @@ private:
   bool inKernel = false;
   std::optional<Crash> crash;
   Grid *currentGrid = nullptr;
-  std::uint64_t firstBlock = 0, endBlock = 0;
+  std::uint64_t unitsTaken = 0;
 
   std::vector<std::unique_ptr<Cluster>> resident;
   std::unique_ptr<Cluster> spare;
