@@ -1,9 +1,11 @@
-// A builtin is a few PTX instructions, or one call of the host's math library or of the runtime.
+// A builtin is a few PTX instructions, or one call of the inlined math, the host's math library or the runtime.
 #include "targets/cpu/builtins.h"
 
 #include "compiler/dialects/math_functions.h"
+#include "compiler/dialects/portable.h"
 #include "compiler/dialects/ptx/libdevice.h"
 #include "targets/cpu/imports.h"
+#include "targets/cpu/inline_math.h"
 #include "targets/cpu/ptx/machine.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -20,7 +22,7 @@ struct Call {
   StringRef signature;
   bool isSingle = false;
   bool inDouble = false; ///< A `float` is computed by the `double` function.
-  bool isService = false;
+  enum { Host, Service, Inline } kind = Host;
 };
 
 std::optional<Call> callOf(StringRef name) {
@@ -31,17 +33,19 @@ std::optional<Call> callOf(StringRef name) {
                                       .Case("__assertfail", "vppipl")
                                       .Default("");
       !signature.empty())
-    return Call{.callee = name.str(), .signature = signature, .isService = true};
+    return Call{.callee = name.str(), .signature = signature, .kind = Call::Service};
   if (name == "__gridkiln_rounded") return Call{"rounded", "xiixxx"};
   if (name == "__gridkiln_narrow") return Call{"narrow", "ixiiiii"};
   if (name == "__gridkiln_nth_set_bit") return Call{"nthSetBit", "iiii"};
-  if (name == "__nv_frsqrt_rn") return Call{"rsqrt", "xx", true, true};
+  if (name == "__nv_frsqrt_rn") return Call{*inlineMathSymbol("rsqrt", false), "xx", true, true, Call::Inline};
 
   const std::optional<compiler::MathFunction> math = compiler::mathFunctionNamed(name);
   if (!math) return std::nullopt;
-  constexpr StringRef withSingleForm = "sin cos tan exp exp2 exp10 log log2 log10 round logb pow fmod remainder "
-                                       "nextafter fdim ldexp scalbn frexp modf remquo ilogb sincos sincospi norm rnorm";
   const StringRef stem = math->stem;
+  for (const bool inDouble : {false, true})
+    if (const std::optional<std::string> symbol = inlineMathSymbol(stem, math->isSingle && !inDouble))
+      return Call{*symbol, math->signature, math->isSingle, inDouble, Call::Inline};
+  constexpr StringRef withSingleForm = "logb remainder nextafter fdim ldexp scalbn frexp modf remquo ilogb norm rnorm";
   if (is_contained(split(withSingleForm, ' '), stem))
     return Call{(stem + (math->isSingle ? "f" : "")).str(), math->signature, math->isSingle};
   return Call{stem == "jn" ? "besselJ" : stem == "yn" ? "besselY" : stem.str(), math->signature, math->isSingle, true};
@@ -84,8 +88,10 @@ llvm::Error define(const Call &call, Function &function, bool flushDenormals) {
   SmallVector<Value *> arguments;
   for (const auto [parameter, letter] : zip(function.args(), parameters))
     arguments.push_back(convert(&parameter, typeOf(letter)));
-  Value *result = call.isService ? callService(builder, call.callee, typeOf(call.signature[0]), arguments)
-                                 : callHost(builder, call.callee, typeOf(call.signature[0]), arguments);
+  Type *resultType = typeOf(call.signature[0]);
+  Value *result = call.kind == Call::Service  ? callService(builder, call.callee, resultType, arguments)
+                  : call.kind == Call::Inline ? compiler::callPure(builder, call.callee, resultType, arguments)
+                                              : callHost(builder, call.callee, resultType, arguments);
   if (function.getReturnType()->isVoidTy())
     builder.CreateRetVoid();
   else
@@ -98,7 +104,9 @@ llvm::Error define(const Call &call, Function &function, bool flushDenormals) {
 bool isBuiltin(StringRef name) { return ptx::isLibdeviceInstruction(name) || callOf(name); }
 
 llvm::Error defineBuiltin(StringRef name, Function &function, bool flushDenormals) {
-  if (const std::optional<Call> call = callOf(name); call && !ptx::isLibdeviceInstruction(name))
+  // `lowerMathIntrinsics` makes this call of that instruction.
+  const bool isInstruction = ptx::isLibdeviceInstruction(name) && name != "__nv_rsqrtf";
+  if (const std::optional<Call> call = callOf(name); call && !isInstruction)
     return define(*call, function, flushDenormals);
   return ptx::defineLibdeviceInstruction(name, function, ptx::machine(), flushDenormals);
 }

@@ -15,6 +15,7 @@
 #include "runtime/drivers/cpu/targets.h"
 #include "targets/cpu/builtins.h"
 #include "targets/cpu/image_writer.h"
+#include "targets/cpu/inline_math.h"
 #include "targets/cpu/legalize.h"
 #include "targets/cpu/passes/entries.h"
 #include "targets/cpu/passes/expand_nvvm.h"
@@ -143,7 +144,9 @@ public:
                                            std::pair("soft_float", &isSoftFloat)})
       if (any_of(module, [&](const Function &function) { return isNeeded(function) && defines(function.getName()); }))
         linkDeviceBitcode(compilation, embeddedBitcode(library));
+    lowerMathIntrinsics(module);
     expandNvvm(compilation);
+    linkInlineMath(compilation);
   }
 
   void addPasses(Compilation &, ExtensionPoint, ModulePassManager &) override {}

@@ -140,7 +140,7 @@ bool emitFloat(Operation &operation) {
                                                        : builder.getFloatTy();
 
   const IRBuilderBase::FastMathFlagGuard guard(builder);
-  if (modifiers.approximate && element->isFloatTy() && !operation.machine.isExact()) {
+  if (modifiers.approximate && element->isFloatTy() && (opcode == "rsqrt" || !operation.machine.isExact())) {
     builder.getFastMathFlags().setApproxFunc();
     builder.getFastMathFlags().setAllowContract(opcode == "rsqrt");
   }
