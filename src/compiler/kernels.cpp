@@ -16,6 +16,8 @@ namespace gridkiln::compiler {
 namespace {
 
 constexpr StringLiteral sourceNameKind = "gridkiln.name";
+constexpr StringLiteral typeAttribute = "gridkiln.type";
+constexpr StringLiteral integerAttribute = "gridkiln.integer";
 
 /// An attribute of the form "x", "x,y" or "x,y,z"; all zero if it is absent or malformed.
 std::array<std::uint32_t, 3> dimensions(const Function &kernel, StringRef attribute) {
@@ -105,6 +107,24 @@ static void spellType(Type *type, std::string &text) {
   }
 }
 
+static ParameterKind kindOf(const Type *type) {
+  return type->isIntegerTy()         ? ParameterKind::Integer
+         : type->isFloatingPointTy() ? ParameterKind::Float
+         : type->isPointerTy()       ? ParameterKind::Pointer
+                                     : ParameterKind::Aggregate;
+}
+
+AttrBuilder rememberType(const Argument &parameter) {
+  Type *const type = parameter.hasByValAttr() || parameter.hasByRefAttr() ? parameter.getPointeeInMemoryValueType()
+                                                                          : parameter.getType();
+  std::string text = parameter.getAttributes().getAttribute(typeAttribute).getValueAsString().str();
+  if (text.empty()) spellType(type, text);
+  AttrBuilder attributes(parameter.getContext());
+  attributes.addAttribute(typeAttribute, text);
+  if (type->isIntegerTy()) attributes.addAttribute(integerAttribute);
+  return attributes;
+}
+
 std::vector<Parameter> parameterLayout(const Function &kernel) {
   const DataLayout &layout = kernel.getDataLayout();
   std::vector<Parameter> parameters;
@@ -119,16 +139,16 @@ std::vector<Parameter> parameterLayout(const Function &kernel) {
     const std::uint64_t offset = alignTo(end, alignment), size = layout.getTypeAllocSize(type).getKnownMinValue();
     end = offset + size;
 
+    const AttributeSet notes = argument.getAttributes();
     Parameter &parameter =
         parameters.emplace_back(Parameter{.name = argument.getName().str(),
-                                          .kind = type->isIntegerTy()         ? ParameterKind::Integer
-                                                  : type->isFloatingPointTy() ? ParameterKind::Float
-                                                  : type->isPointerTy()       ? ParameterKind::Pointer
-                                                                              : ParameterKind::Aggregate,
+                                          .kind = kindOf(type),
                                           .offset = std::uint32_t(std::min<std::uint64_t>(offset, INT32_MAX)),
                                           .size = std::uint32_t(std::min<std::uint64_t>(size, INT32_MAX)),
                                           .alignment = std::uint32_t(alignment.value())});
-    spellType(type, parameter.type);
+    parameter.type = notes.getAttribute(typeAttribute).getValueAsString();
+    if (parameter.type.empty()) spellType(type, parameter.type);
+    if (notes.hasAttribute(integerAttribute)) parameter.kind = ParameterKind::Integer;
   }
   return parameters;
 }

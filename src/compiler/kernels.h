@@ -23,6 +23,9 @@ LaunchBounds launchBounds(const llvm::Function &kernel);
 /// The argument buffer of a kernel: each parameter at its alignment, as in a C struct.
 std::vector<Parameter> parameterLayout(const llvm::Function &kernel);
 
+/// Attributes that keep what `parameterLayout` says of a parameter's kind and type, once it is passed as plain bytes.
+llvm::AttrBuilder rememberType(const llvm::Argument &parameter);
+
 /// Renames a symbol that the host looks up, and remembers its name in the source.
 void renameKeepingSourceName(llvm::GlobalObject &symbol, const llvm::Twine &name);
 llvm::StringRef sourceName(const llvm::GlobalObject &symbol);

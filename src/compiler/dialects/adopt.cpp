@@ -174,16 +174,15 @@ void adoptMarks(Compilation &compilation, Module &module, Dialect dialect) {
 
 void adoptLayout(Compilation &compilation, Module &module, Dialect dialect) {
   const TargetMachine &machine = compilation.target->machine();
+  // Constant memory is any buffer in these dialects, and on NVIDIA's GPUs a small bank of its own.
+  constexpr unsigned constant = 2, generic = 4, deviceOnly = 5, hostOnly = 6, input = 7, code = 9;
+  if (dialect == Dialect::OpenCl) makeSpacesGeneric(module, {constant, generic, deviceOnly, hostOnly, input, code});
   if (dialect != Dialect::Nvvm || module.getNamedMetadata("opencl.ocl.version"))
     for (Function *kernel : kernelsOf(module)) passSharedOffsets(*kernel);
-  // Constant memory is any buffer in these dialects, and on NVIDIA's GPUs a small bank of its own.
-  constexpr unsigned openClConstant = 2, openClGeneric = 4;
-  if (dialect == Dialect::OpenCl) makeSpacesGeneric(module, {openClConstant, openClGeneric});
-  const DataLayout source = module.getDataLayout();
   module.setTargetTriple(machine.getTargetTriple());
   changeLayout(module, machine.createDataLayout());
   if (dialect != Dialect::Amdgpu || compilation.target->isHome(dialect)) return;
-  restoreNarrowPointers(module, source);
+  restoreNarrowPointers(module, {space::shared, space::local});
   makeSpacesGeneric(module, {space::constant, space::local});
   replaceByRef(module);
 }

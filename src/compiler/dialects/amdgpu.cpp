@@ -165,6 +165,12 @@ bool raiseAmdgpu(Compilation &compilation) {
     return name.starts_with("__ocml_") || name.starts_with("__ockl_") || !intrinsicName(function).empty();
   };
   if (none_of(module, belongs)) return false;
+  // HIP's headers define it to print its own message; as a declaration it is a fault that every target reports.
+  if (Function *failure = module.getFunction("__assert_fail");
+      failure && module.getFunction("__ockl_fprintf_stderr_begin")) {
+    failure->deleteBody();
+    failure->setDoesNotReturn();
+  }
   raisePrintfChains(module);
   raisePackets(module);
   raiseCalls(module, belongs, raise);

@@ -42,12 +42,11 @@ Value *widen(IRBuilderBase &builder, Value *address, PointerType *type) {
 
 } // namespace
 
-void restoreNarrowPointers(Module &module, const DataLayout &source) {
+void restoreNarrowPointers(Module &module, ArrayRef<unsigned> spaces) {
   using namespace PatternMatch;
   const auto wasNarrow = [&](const Value *value) {
     const auto *type = dyn_cast<PointerType>(value->getType());
-    return type && is_contained({space::shared, space::local}, type->getAddressSpace()) &&
-           source.getPointerSize(type->getAddressSpace()) == 4 &&
+    return type && is_contained(spaces, type->getAddressSpace()) &&
            module.getDataLayout().getPointerSize(type->getAddressSpace()) == 8;
   };
   SmallVector<Instruction *> casts;

@@ -4,8 +4,8 @@
 
 namespace gridkiln::compiler {
 
-/// Code for AMD's GPUs keeps stack and shared addresses in 32 bits, with all ones for null. Where the module's layout
-/// has wider ones than `source` had, this makes each integer that becomes such a pointer a whole address again.
-void restoreNarrowPointers(llvm::Module &module, const llvm::DataLayout &source);
+/// For code that keeps stack or shared addresses in 32 bits, with all ones for null. Where the module's layout has
+/// wider pointers into one of these spaces, this makes each integer that becomes such a pointer a whole address again.
+void restoreNarrowPointers(llvm::Module &module, llvm::ArrayRef<unsigned> spaces);
 
 } // namespace gridkiln::compiler

@@ -2,13 +2,16 @@
 // one that has nothing but the portable set.
 #include "compiler/dialects/nvvm.h"
 
+#include "compiler/address_spaces.h"
 #include "compiler/dialects/math_functions.h"
+#include "compiler/dialects/narrow_pointers.h"
 #include "compiler/dialects/portable.h"
 #include "compiler/dialects/ptx/expand_calls.h"
 #include "compiler/dialects/ptx/intrinsics.h"
 #include "compiler/dialects/ptx/libdevice.h"
 #include "compiler/dialects/ptx/operation.h"
 #include "compiler/dialects/ptx/translate.h"
+#include "compiler/link.h"
 #include "compiler/passes/fold_reflect.h"
 #include "compiler/passes/lift_shared_declarations.h"
 #include "compiler/passes/refusals.h"
@@ -232,12 +235,25 @@ private:
 
 } // namespace
 
+bool isGridFunction(StringRef name) {
+  return is_contained(
+      {"cudaCGGetIntrinsicHandle", "cudaCGSynchronize", "cudaCGSynchronizeGrid", "cudaCGGetSize", "cudaCGGetRank"},
+      name);
+}
+
 bool raiseNvvm(Compilation &compilation) {
+  Module &module = *compilation.module;
+  if (any_of(module,
+             [](const Function &function) { return function.isDeclaration() && isGridFunction(function.getName()); }))
+    linkDeviceBitcode(compilation, embeddedBitcode("grid_groups"));
   unsigned capability = 0;
   compilation.target->cudaArchitecture().drop_until(isDigit).take_while(isDigit).getAsInteger(10, capability);
   foldReflect(compilation, 10 * capability);
-  liftSharedDeclarations(*compilation.module);
-  return Raiser(compilation).run();
+  liftSharedDeclarations(module);
+  const bool usesWarps = Raiser(compilation).run();
+  // A shared address fits in 32 bits on NVIDIA's GPUs, and inline PTX keeps it so.
+  restoreNarrowPointers(module, {space::shared});
+  return usesWarps;
 }
 
 } // namespace gridkiln::compiler

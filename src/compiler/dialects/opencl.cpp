@@ -4,6 +4,7 @@
 
 #include "compiler/dialects/formats.h"
 #include "compiler/dialects/opencl_parts.h"
+#include "compiler/dialects/warp_size.h"
 #include "compiler/passes/refusals.h"
 #include "compiler/passes/rewrite.h"
 
@@ -164,6 +165,28 @@ bool raiseOpenCl(Compilation &compilation) {
            (function.getIntrinsicID() && name.starts_with("llvm.spv."));
   };
   return raiseCalls(module, mayBelong, raise);
+}
+
+unsigned takeSubGroupSize(Compilation &compilation) {
+  constexpr StringLiteral kind = "intel_reqd_sub_group_size";
+  const bool usesSubGroups = any_of(*compilation.module, [](const Function &function) {
+    return !function.use_empty() && dependsOnWarpSize(function.getName());
+  });
+  unsigned size = 0;
+  for (Function &function : *compilation.module) {
+    const MDNode *const note = function.getMetadata(kind);
+    function.setMetadata(kind, nullptr);
+    if (!note || note->getNumOperands() != 1 || !usesSubGroups) continue;
+    const auto *const required = mdconst::dyn_extract_or_null<ConstantInt>(note->getOperand(0));
+    const uint64_t lanes = required ? required->getLimitedValue() : 0;
+    if ((lanes == 32 || lanes == 64) && (size == 0 || size == lanes))
+      size = lanes;
+    else
+      compilation.diagnostics.error(
+          function, "'" + readableName(function.getName()) + "' requires sub-groups of " + Twine(lanes) + " work-items",
+          "the kernels of one job may require either 32 or 64");
+  }
+  return size;
 }
 
 } // namespace gridkiln::compiler

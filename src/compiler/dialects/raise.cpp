@@ -10,22 +10,37 @@ using namespace llvm;
 
 namespace gridkiln::compiler {
 
+namespace {
+
+/// SPIR-V's flavour of HIP calls AMD's intrinsics, whose pointers have been renumbered with the rest.
+bool takesAmdgpu(const Compilation &compilation) {
+  const auto isRetyped = [](Function &function) {
+    SmallVector<Type *> overloads;
+    return function.getIntrinsicID() && !Intrinsic::getIntrinsicSignature(&function, overloads);
+  };
+  return compilation.target->isHome(Dialect::Amdgpu) && none_of(*compilation.module, isRetyped);
+}
+
+} // namespace
+
 void raiseDialects(Compilation &compilation) {
   Module &module = *compilation.module;
   const Target &target = *compilation.target;
   unsigned lanes = takeWaveSize(compilation);
-  bool raised = false;
-  if (!target.isHome(Dialect::Nvvm)) {
+  const auto assume = [&](unsigned size) {
+    if (lanes != 0 && lanes != size)
+      compilation.diagnostics.error("the job mixes code for warps of " + Twine(size) + " and of " + Twine(lanes) +
+                                        " lanes",
+                                    "have the front ends compile all of it for one size");
+    lanes = size;
+  };
+  bool raised = !target.isHome(Dialect::Nvvm);
+  if (raised && raiseNvvm(compilation)) assume(32);
+  if (!takesAmdgpu(compilation)) raised |= raiseAmdgpu(compilation);
+  if (!target.isHome(Dialect::OpenCl) && raiseOpenCl(compilation)) {
     raised = true;
-    if (raiseNvvm(compilation)) {
-      if (lanes == 64)
-        compilation.diagnostics.error("the job mixes NVVM's warps of 32 lanes with code for AMD's waves of 64",
-                                      "have the front end compile the latter for waves of 32");
-      lanes = 32;
-    }
+    if (const unsigned size = takeSubGroupSize(compilation)) assume(size);
   }
-  if (!target.isHome(Dialect::Amdgpu)) raised |= raiseAmdgpu(compilation);
-  if (!target.isHome(Dialect::OpenCl)) raised |= raiseOpenCl(compilation);
   if (lanes != 0) setAssumedWarpSize(module, lanes);
   if (!raised) return;
   for (Function &function : make_early_inc_range(module))

@@ -18,6 +18,8 @@ public:
   Renumberer(Module &module, ArrayRef<unsigned> spaces) : module(module), spaces(spaces) {}
 
   void run() {
+    if (is_contained(spaces, module.getDataLayout().getProgramAddressSpace()))
+      module.setDataLayout(module.getDataLayoutStr() + "-P0");
     for (Function *function : to_vector(make_pointer_range(module))) retype(*function);
     const auto variables = to_vector(make_pointer_range(module.globals()));
     const auto aliases = to_vector(make_pointer_range(module.aliases()));
@@ -44,6 +46,8 @@ public:
   Type *remapType(Type *type) override {
     if (type->isPointerTy())
       return is_contained(spaces, type->getPointerAddressSpace()) ? PointerType::get(type->getContext(), 0) : type;
+    if (type->isTargetExtTy() && type->getTargetExtName().starts_with("spirv."))
+      return PointerType::get(type->getContext(), 0);
     if (type->getNumContainedTypes() == 0 || type->isTargetExtTy()) return type;
     if (Type *known = types.lookup(type)) return known;
     const auto parts = map_to_vector(type->subtypes(), [&](Type *part) { return remapType(part); });
@@ -71,7 +75,8 @@ private:
   Constant *map(Constant *constant) { return MapValue(constant, values, flags, this, this); }
 
   unsigned spaceOf(const GlobalValue &symbol) const {
-    return is_contained(spaces, symbol.getAddressSpace()) ? space::global : symbol.getAddressSpace();
+    if (!is_contained(spaces, symbol.getAddressSpace())) return symbol.getAddressSpace();
+    return symbol.getValueType()->isFunctionTy() ? space::generic : space::global;
   }
 
   void replace(GlobalValue &old, GlobalValue &symbol) {
@@ -109,24 +114,23 @@ private:
               remapType(attribute.getValueAsType()));
     old.setAttributes(attributes);
     auto *const type = cast<FunctionType>(remapType(old.getFunctionType()));
-    if (type == old.getFunctionType()) return;
-    Function *const function = Function::Create(type, old.getLinkage(), old.getAddressSpace());
+    if (type == old.getFunctionType() && spaceOf(old) == old.getAddressSpace()) return;
+    Function *const function = Function::Create(type, old.getLinkage(), spaceOf(old));
     module.getFunctionList().insert(old.getIterator(), function);
     function->copyAttributesFrom(&old);
     function->copyMetadata(&old, 0);
-    function->takeName(&old);
-    function->updateAfterNameChange();
     function->splice(function->end(), &old);
     for (auto [before, after] : zip(old.args(), function->args())) {
       after.takeName(&before);
       after.mutateType(before.getType());
       before.replaceAllUsesWith(&after);
     }
-    old.replaceAllUsesWith(function);
-    old.eraseFromParent();
+    replace(old, *function);
+    function->updateAfterNameChange();
   }
 
   void remap(Function &function) {
+    if (function.hasPersonalityFn()) function.setPersonalityFn(map(function.getPersonalityFn()));
     for (Argument &argument : function.args()) argument.mutateType(remapType(argument.getType()));
     ValueMapper mapper(values, flags, this, this);
     for (Instruction &instruction : instructions(function)) {

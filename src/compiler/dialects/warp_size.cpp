@@ -12,13 +12,14 @@ namespace {
 
 constexpr StringLiteral flagName = "gridkiln.warp-size";
 
-bool dependsOnWidth(StringRef name) {
+} // namespace
+
+bool dependsOnWarpSize(StringRef name) {
+  if (name.starts_with("__gridkiln_scan_warp_")) return true;
   if (!name.consume_front("gridkiln_")) return false;
   return name.starts_with("shuffle_") || name.starts_with("vote_") ||
-         is_contained({"lane_index", "warp_size", "sync_warp", "active_lanes", "ballot"}, name);
+         is_contained({"lane_index", "warp_size", "warp_index", "sync_warp", "active_lanes", "ballot"}, name);
 }
-
-} // namespace
 
 unsigned assumedWarpSize(const Module &module) {
   const auto *lanes = mdconst::dyn_extract_or_null<ConstantInt>(module.getModuleFlag(flagName));
@@ -31,7 +32,7 @@ void requireWarpSize(Module &module, unsigned lanes, StringRef device) {
   const unsigned assumed = assumedWarpSize(module);
   if (assumed == 0 || assumed == lanes) return;
   for (Function &function : module)
-    if (function.isDeclaration() && dependsOnWidth(function.getName()))
+    if (function.isDeclaration() && dependsOnWarpSize(function.getName()))
       for (CallInst *call : callsOf(function))
         refuse(
             *call, formatv("this code counts on waves of {0} lanes, and {1} has warps of {2}", assumed, device, lanes),

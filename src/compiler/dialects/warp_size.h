@@ -10,6 +10,9 @@ namespace gridkiln::compiler {
 unsigned assumedWarpSize(const llvm::Module &module);
 void setAssumedWarpSize(llvm::Module &module, unsigned lanes);
 
+/// Whether this is one of the portable warp functions.
+bool dependsOnWarpSize(llvm::StringRef name);
+
 /// For a target that has only one width, before it defines the warp functions: refuses their calls if the code counts
 /// on another. `device` is as in "an NVIDIA GPU".
 void requireWarpSize(llvm::Module &module, unsigned lanes, llvm::StringRef device);

@@ -155,13 +155,16 @@ private:
 
   /// The host lays a kernel's arguments out by their types, so those that would move become `byval`.
   void passInMemory(Function &kernel) {
+    for (Argument &parameter : kernel.args())
+      if (Type *pointee = parameter.getPointeeInMemoryValueType(); pointee && movesOrRealigns(pointee))
+        kernel.addParamAttrs(parameter.getArgNo(), rememberType(parameter));
     SmallVector<Type *> types(kernel.getFunctionType()->params());
     if (none_of(types, [&](Type *type) { return movesOrRealigns(type); })) return;
     AttributeList attributes = kernel.getAttributes();
     for (auto [i, type] : enumerate(types)) {
       if (!movesOrRealigns(type) || kernel.getArg(i)->hasPointeeInMemoryValueAttr()) continue;
       attributes = attributes.removeParamAttributes(context, i)
-                       .addParamAttributes(context, i, AttrBuilder(context).addByValAttr(type));
+                       .addParamAttributes(context, i, rememberType(*kernel.getArg(i)).addByValAttr(type));
       type = PointerType::get(context, 0);
     }
     frozenConstants.clear(); // Replacing the kernel destroys the constants that name it.

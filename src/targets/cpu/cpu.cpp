@@ -5,6 +5,7 @@
 #include "compiler/codegen.h"
 #include "compiler/debug_info.h"
 #include "compiler/device_library.h"
+#include "compiler/dialects/nvvm.h"
 #include "compiler/kernels.h"
 #include "compiler/link.h"
 #include "compiler/passes/fold_reflect.h"
@@ -23,6 +24,7 @@
 #include "targets/cpu/passes/gpu_behavior.h"
 #include "targets/cpu/passes/pass_thread.h"
 #include "targets/cpu/passes/special_registers.h"
+#include "targets/cpu/passes/wide_waves.h"
 #include "targets/cpu/validate.h"
 
 #include <llvm/MC/TargetRegistry.h>
@@ -53,12 +55,6 @@ std::unique_ptr<TargetMachine> createMachine(std::uint32_t processorLevel, int l
       TargetRegistry::lookupTarget(triple, unused)
           ->createTargetMachine(triple, processor, "+cx16", {}, Reloc::PIC_, CodeModel::Small,
                                 level == 0 ? CodeGenOptLevel::None : CodeGenOptLevel::Default));
-}
-
-bool isGridFunction(StringRef name) {
-  return is_contained(
-      {"cudaCGGetIntrinsicHandle", "cudaCGSynchronize", "cudaCGSynchronizeGrid", "cudaCGGetSize", "cudaCGGetRank"},
-      name);
 }
 
 bool isSoftFloat(StringRef name) { return name.starts_with(softFloatPrefix); }
@@ -118,6 +114,7 @@ public:
   }
 
   void lower(Compilation &compilation) override {
+    linkWideWaves(compilation);
     linkLibraryFiles(compilation, {"cpu_faults", "nvvm"});
     foldReflect(compilation, reflectedArchitecture);
     expandNvvm(compilation);
@@ -140,8 +137,9 @@ public:
       if (isNeeded(function) && isPlainMath(function.getName()))
         function.replaceAllUsesWith(
             module.getOrInsertFunction(("__nv_" + function.getName()).str(), function.getFunctionType()).getCallee());
-    for (const auto &[library, defines] : {std::pair("libc", &isInDeviceLibc), std::pair("cpu_grid", &isGridFunction),
-                                           std::pair("soft_float", &isSoftFloat)})
+    for (const auto &[library, defines] :
+         {std::pair("libc", &isInDeviceLibc), std::pair("grid_groups", &isGridFunction),
+          std::pair("soft_float", &isSoftFloat)})
       if (any_of(module, [&](const Function &function) { return isNeeded(function) && defines(function.getName()); }))
         linkDeviceBitcode(compilation, embeddedBitcode(library));
     lowerMathIntrinsics(module);

@@ -66,19 +66,41 @@ bool Warp::releaseConverging() {
   constexpr unsigned releasesPerRound = 16, mostPassedOver = 256;
   // A loop around the place may be waiting for another warp, which must get its turn.
   if (converging == 0 || releases == releasesPerRound) return false;
+  Warp *const other = halves[0] == this ? halves[1] : halves[0];
+  const auto earliest = [&] { return std::min(earliestPlace(), other ? other->earliestPlace() : UINT32_MAX); };
+  if (other && (other->ready != 0 || earliest() != earliestPlace())) return false;
   ++releases;
   // It may also be waiting for a later group. So all go beside a polling lane, or after a long time.
-  const bool releaseAll = polling != 0 || ++passedOver == mostPassedOver;
+  const bool releaseAll = polling != 0 || (other && other->polling != 0) || ++passedOver == mostPassedOver;
+  const auto anyLeft = [&] { return converging != 0 || (other && other->converging != 0); };
   do {
-    std::uint32_t earliest = UINT32_MAX;
-    forEachLane(converging, [&](unsigned i) { earliest = std::min(earliest, lanes[i].extra); });
-    const LaneMask group = lanesWhere(*this, converging, [&](const Lane &lane) { return lane.extra == earliest; });
-    forEachLane(group, [&](unsigned i) { lanes[i].result = group; });
-    converging &= ~group;
-    ready |= group;
-  } while (converging != 0 && releaseAll);
-  if (converging == 0) passedOver = 0;
+    const std::uint32_t place = earliest();
+    const LaneMask own = release(place), others = other ? other->release(place) : 0;
+    if (!halves[0]) continue;
+    const std::uint64_t wave =
+        halves[0] == this ? std::uint64_t{others} << 32 | own : std::uint64_t{own} << 32 | others;
+    for (const auto &[warp, group] : {std::pair(this, own), std::pair(other, others)})
+      forEachLane(group, [&](unsigned i) {
+        warp->lanes[i].wave = wave;
+        warp->lanes[i].published = warp->lanes[i].value;
+      });
+  } while (anyLeft() && releaseAll);
+  if (!anyLeft()) passedOver = 0;
   return true;
+}
+
+std::uint32_t Warp::earliestPlace() const {
+  std::uint32_t place = UINT32_MAX;
+  forEachLane(converging, [&](unsigned i) { place = std::min(place, lanes[i].extra); });
+  return place;
+}
+
+LaneMask Warp::release(std::uint32_t place) {
+  const LaneMask group = lanesWhere(*this, converging, [&](const Lane &lane) { return lane.extra == place; });
+  forEachLane(group, [&](unsigned i) { lanes[i].result = group; });
+  converging &= ~group;
+  ready |= group;
+  return group;
 }
 
 void Block::tryMeeting(Warp &warp, unsigned lane) {
@@ -162,6 +184,7 @@ void Cluster::start(const Thread &shape, std::uint64_t number, std::size_t share
     for (Warp &warp : block.warps) {
       warp.live = warp.ready = (std::uint64_t{1} << std::min(threads - thread, warpSize)) - 1;
       warp.releases = warp.passedOver = 0;
+      warp.halves = {};
       warp.matrices.reset();
       warp.polling = warp.meeting = warp.converging = warp.atBarrier = warp.atCluster = warp.arrivedInCluster = 0;
       forEachLane(warp.live, [&](unsigned i) {

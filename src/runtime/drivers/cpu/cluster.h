@@ -32,6 +32,9 @@ struct Lane {
   std::uint32_t extra = 0;
   std::uint64_t value = 0;
   std::uint64_t result = 0;
+
+  std::uint32_t published = 0; ///< Its `value` when it last converged, for the others of its wave to read.
+  std::uint64_t wave = 0;      ///< The lanes that it converged with.
 };
 
 /// A live lane is running, or in one of the sets from `ready` to `atCluster`.
@@ -46,12 +49,19 @@ struct Warp {
   LaneMask arrivedInCluster = 0;
   unsigned releases = 0;   ///< Of converging lanes, in this round.
   unsigned passedOver = 0; ///< Releases in a row that left some of them waiting.
+  /// The lower and the upper half of a wave of 64 lanes, which converge together; null where there is none.
+  std::array<Warp *, 2> halves = {};
   std::array<Lane, warpSize> lanes;
   std::unique_ptr<MatrixExchange> matrices; ///< Made by the first matrix operation.
 
   /// Once no lane is ready, lets the converging ones that are earliest in the code go on, so that they can catch up
   /// with the rest. Returns whether any is now ready.
   bool releaseConverging();
+
+private:
+  std::uint32_t earliestPlace() const;
+  /// Lets the lanes at this place go on, and returns them.
+  LaneMask release(std::uint32_t place);
 };
 
 struct Block {

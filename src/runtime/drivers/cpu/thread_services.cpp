@@ -53,6 +53,32 @@ LaneMask converge(Worker &worker, std::uint32_t place) {
   return lane.result;
 }
 
+/// Offers a value to the lanes that this one next converges with, and makes its warp half of a wave.
+void publish(Worker &worker, std::uint32_t value) {
+  Warp &warp = worker.warp();
+  warp.lanes[worker.lane()].value = value;
+  if (warp.halves[0]) return;
+  std::vector<Warp> &warps = worker.block().warps;
+  const std::size_t lower = (&warp - warps.data()) / 2 * 2;
+  const std::array<Warp *, 2> halves = {&warps[lower], lower + 1 < warps.size() ? &warps[lower + 1] : nullptr};
+  for (Warp *half : halves)
+    if (half) half->halves = halves;
+}
+
+/// What that lane of the wave published; 0 if it did not converge with this one.
+std::uint32_t waveRead(Worker &worker, std::uint32_t source) {
+  const Warp &warp = worker.warp();
+  source %= 2 * warpSize;
+  if (!warp.halves[0] || !(warp.lanes[worker.lane()].wave >> source & 1)) return 0;
+  return warp.halves[source / warpSize]->lanes[source % warpSize].published;
+}
+
+std::uint64_t waveBallot(Worker &worker) {
+  std::uint64_t votes = 0;
+  for (unsigned lane = 0; lane < 2 * warpSize; ++lane) votes |= std::uint64_t{waveRead(worker, lane) != 0} << lane;
+  return votes;
+}
+
 void clusterWait(Worker &worker) {
   const LaneMask self = 1U << worker.lane();
   if (!(worker.warp().arrivedInCluster & self)) return;
@@ -121,6 +147,9 @@ void *findThreadService(std::string_view name) {
        {"enterBlock", enterBlock},
        {"warp", meet},
        {"converge", converge},
+       {"publish", publish},
+       {"waveRead", waveRead},
+       {"waveBallot", waveBallot},
        {"poll", poll},
        {"exit", +[](Worker &worker) { worker.exitThread(); }},
        {"clusterArrive", +[](Worker &worker) { worker.cluster().arrive(worker.warp(), worker.lane()); }},

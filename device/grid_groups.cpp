@@ -1,4 +1,4 @@
-// The grid functions of NVIDIA's device runtime, for the CPU device. Numba and older cooperative groups call them.
+// The grid functions of NVIDIA's device runtime, for other devices. Numba and older cooperative groups call them.
 
 namespace {
 

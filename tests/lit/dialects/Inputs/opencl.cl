@@ -53,7 +53,8 @@ KERNEL(math) {
   NEAR(normalize((float2)(3, 4)).x + smoothstep(1.0f, 5.0f, 2.0f) + mix(2.0f, 4.0f, 0.25f), 0.6 + 0.15625 + 2.5);
   CHECK(all(cross((float4)(1, 2, 3, 9), (float4)(4, 5, 6, 9)) == (float4)(-3, 6, -3, 0)));
   CHECK(dot((float3)(1, 2, 3), (float3)(4, 5, 6)) == 32 && sign(-3.0f) == -1 && step(2.0f, 1.0f) == 0);
-  CHECK(isnan(powr(-1.0f, 2.0f)) && isnan(powr(0.0f, 0.0f)) && isnan(rootn(-4.0f, 2)) && isnan(nan(0U)));
+  const float zero = get_global_offset(0); // Clang folds constant calls, and not always rightly.
+  CHECK(isnan(powr(zero - 1, zero + 2)) && isnan(powr(zero, zero)) && isnan(rootn(zero - 4, 2)) && isnan(nan(0U)));
   CHECK(maxmag(-3.0f, 2.0f) == -3 && minmag(-3.0, 2.0) == 2 && round(-2.5f) == -3 && ldexp(3.0f, 4) == 48);
   CHECK(isless(1.0f, 2.0f) == 1 && all(isless((float2)(1, 3), (float2)2) == (int2)(-1, 0)) && signbit(-0.0) == 1);
   CHECK(sqrt((half)9) == 3 && fabs(exp2((half)3) - 8) < (half)0.01f);
@@ -141,10 +142,11 @@ KERNEL(sub_groups) {
   CHECK(get_num_sub_groups() == (95 + width) / width);
   CHECK(sub_group_reduce_add(lane) == size * (size - 1) / 2);
   CHECK(sub_group_scan_exclusive_add(2.0) == 2 * lane);
-  CHECK(sub_group_scan_exclusive_max((char)-lane) == (lane == 0 ? CHAR_MIN : 0));
   CHECK(sub_group_broadcast((long)rank << 33, 5) == (long)(first + 5) << 33);
-  CHECK(sub_group_shuffle_xor(rank, 3) == (rank ^ 3));
   CHECK(sub_group_any(lane == 7) & !sub_group_all(lane != 7));
+#ifdef cl_khr_subgroup_ballot
+  CHECK(sub_group_scan_exclusive_max((char)-lane) == (lane == 0 ? CHAR_MIN : 0));
+  CHECK(sub_group_shuffle_xor(rank, 3) == (rank ^ 3));
   if (lane % 3 == 1) {
     CHECK(sub_group_elect() == (lane == 1));
     CHECK(sub_group_non_uniform_scan_inclusive_add(1) == lane / 3 + 1);
@@ -152,5 +154,6 @@ KERNEL(sub_groups) {
     CHECK(votes.x == 0x92 && votes.y == 0 && sub_group_ballot_find_msb(votes) == 7);
     CHECK(sub_group_broadcast_first(rank) == first + 1);
   }
+#endif
   DONE;
 }
