@@ -2,13 +2,14 @@
 
 #include "targets/cpu/cpu.h"
 #include "targets/ptx/ptx.h"
+#include "targets/spirv/spirv.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace gridkiln {
 
 llvm::ArrayRef<compiler::TargetFamily> targetFamilies() {
-  static const compiler::TargetFamily families[] = {ptx::family(), cpu::family()};
+  static const compiler::TargetFamily families[] = {ptx::family(), cpu::family(), spirv::family()};
   return families;
 }
 

@@ -110,8 +110,15 @@ Value *expandCompression(IRBuilderBase &builder, IntrinsicInst &call) {
   return result;
 }
 
-Value *expandReduction(IRBuilderBase &builder, IntrinsicInst &call) {
-  if (!isOddInteger(call.getType()) && !call.getType()->isFP128Ty()) return nullptr;
+} // namespace
+
+bool isOddInteger(Type *type) {
+  return type->isIntegerTy() && (type->getIntegerBitWidth() < 8 || !isPowerOf2_32(type->getIntegerBitWidth()));
+}
+
+bool isPackedVector(Type *type) { return isa<FixedVectorType>(type) && isOddInteger(type->getScalarType()); }
+
+Value *reduceByLanes(IRBuilderBase &builder, IntrinsicInst &call) {
   if (!call.getCalledFunction()->getName().starts_with("llvm.vector.reduce.")) return nullptr;
   Value *vector = call.getArgOperand(call.arg_size() - 1);
   if (!isa<FixedVectorType>(vector->getType())) return nullptr;
@@ -132,14 +139,6 @@ Value *expandReduction(IRBuilderBase &builder, IntrinsicInst &call) {
   return result;
 }
 
-} // namespace
-
-bool isOddInteger(Type *type) {
-  return type->isIntegerTy() && (type->getIntegerBitWidth() < 8 || !isPowerOf2_32(type->getIntegerBitWidth()));
-}
-
-bool isPackedVector(Type *type) { return isa<FixedVectorType>(type) && isOddInteger(type->getScalarType()); }
-
 Value *expandVectorOperation(IRBuilderBase &builder, Instruction &instruction) {
   if (isa<LoadInst, StoreInst>(instruction)) {
     Type *type = getLoadStoreType(&instruction);
@@ -152,7 +151,7 @@ Value *expandVectorOperation(IRBuilderBase &builder, Instruction &instruction) {
   auto *call = dyn_cast<IntrinsicInst>(&instruction);
   if (!call) return nullptr;
   if (call->getIntrinsicID() == Intrinsic::experimental_vector_compress) return expandCompression(builder, *call);
-  return expandReduction(builder, *call);
+  return isOddInteger(call->getType()) || call->getType()->isFP128Ty() ? reduceByLanes(builder, *call) : nullptr;
 }
 
 } // namespace gridkiln::compiler

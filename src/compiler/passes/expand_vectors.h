@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 namespace gridkiln::compiler {
 
@@ -9,6 +10,9 @@ bool isOddInteger(llvm::Type *type);
 
 /// Whether this is a vector of odd integers. In memory its lanes follow one another with no gaps: `<8 x i1>` is a byte.
 bool isPackedVector(llvm::Type *type);
+
+/// Spells out a `llvm.vector.reduce.*` lane by lane. Null for any other call.
+llvm::Value *reduceByLanes(llvm::IRBuilderBase &builder, llvm::IntrinsicInst &call);
 
 /// A rule: a packed vector is loaded, stored and bit-cast as one integer, and indexed by selects. Reductions of packed
 /// vectors and of `fp128` go lane by lane.

@@ -186,8 +186,9 @@ private:
 
 class Flattener {
 public:
-  Flattener(Module &module, Diagnostics &diagnostics)
-      : module(module), diagnostics(diagnostics), builder(module.getContext()) {}
+  Flattener(Module &module, Diagnostics &diagnostics, Initializers form)
+      : module(module), diagnostics(diagnostics), onlyBytes(form == Initializers::Bytes), builder(module.getContext()) {
+  }
 
   /// Depth first: a reference to a variable that is still open closes a cycle.
   void visit(GlobalVariable &root) {
@@ -232,14 +233,16 @@ private:
                                "the initializer of '" + readableName(variable.getName()) + "' takes " + Twine(size) +
                                    " bytes; the limit is " + Twine(maxInitializedBytes),
                                "only a variable that is all zeros can be larger; or pass the data in a buffer");
-    if (isPlain(initializer, layout) && none_of(symbols, [&](GlobalValue *symbol) { return open.contains(symbol); }))
+    const auto isOpen = [&](GlobalValue *symbol) { return open.contains(symbol); };
+    if (onlyBytes ? initializer->isNullValue() || isa<UndefValue, ConstantDataSequential>(initializer)
+                  : isPlain(initializer, layout) && none_of(symbols, isOpen))
       return;
 
     variable.setAlignment(layout.getPreferredAlign(&variable));
     if (isa<UndefValue>(initializer))
       return variable.replaceInitializer(undefinedBytes(initializer->getType(), layout));
-    const Image image(initializer, open, layout);
-    if (!image.computedPart().empty() && variable.getAddressSpace() == space::constant)
+    const Image image(initializer, onlyBytes ? symbols : open, layout);
+    if (!image.computedPart().empty() && variable.getAddressSpace() == space::constant && !onlyBytes)
       return diagnostics.error(variable,
                                "the initializer of '" + readableName(variable.getName()) +
                                    "' has a computed or circular address, which constant memory cannot be given",
@@ -265,6 +268,7 @@ private:
 
   Module &module;
   Diagnostics &diagnostics;
+  const bool onlyBytes;
   IRBuilder<> builder;
   uint64_t storeCount = 0;
   SmallVector<Step, 4> path;
@@ -279,8 +283,8 @@ bool isCompilerList(const GlobalObject &symbol) {
          (symbol.hasAppendingLinkage() || symbol.getSection() == "llvm.metadata");
 }
 
-void flattenInitializers(Module &module, Diagnostics &diagnostics) {
-  Flattener flattener(module, diagnostics);
+void flattenInitializers(Module &module, Diagnostics &diagnostics, Initializers form) {
+  Flattener flattener(module, diagnostics, form);
   // Adding the constructor replaces `llvm.global_ctors`.
   SmallVector<GlobalVariable *> variables;
   for (GlobalVariable &variable : module.globals())

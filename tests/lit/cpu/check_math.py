@@ -1,8 +1,9 @@
 """Compares the CPU device's own `__nv_*` functions with a reference, on special and seeded random arguments.
 
-usage: check_math.py python | check_math.py libdevice FLAGS...
-`python` takes the functions that Python has. `libdevice` takes all, and runs NVIDIA's bodies as the PTX pipeline leaves
-them with each set of FLAGS, which also tests the intrinsics that those use.
+usage: check_math.py python | check_math.py cpu | check_math.py libdevice FLAGS...
+`python` takes the functions that Python has. `cpu` takes others, to compare GRIDKILN_TEST_DEVICE with the CPU device.
+`libdevice` takes all, and runs NVIDIA's bodies as the PTX pipeline leaves them with each set of FLAGS, which also tests
+the intrinsics that those use.
 """
 
 import math
@@ -15,6 +16,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+DEVICE = os.environ.get("GRIDKILN_TEST_DEVICE", "cpu")
 THREADS = 160
 SOURCES = 4
 FORMATS = {"float": ("<f", "<I", 24, -149), "double": ("<d", "<Q", 53, -1074)}
@@ -110,9 +112,9 @@ def output(command, source=None):
     return subprocess.run(command, input=source, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def run(source, count, flags):
+def run(source, count, flags, device=DEVICE):
     words = f"u64x{count * THREADS * 2}"
-    command = ["gridkiln", "run", "-", "-d", "cpu", "--block", str(THREADS), *flags, words, "--print", "0"]
+    command = ["gridkiln", "run", "-", "-d", device, "--block", str(THREADS), *flags, words, "--print", "0"]
     return [int(word) for word in output(command, source).split()]
 
 
@@ -151,6 +153,33 @@ def against_python():
                 yield f"{name}{arguments} is {got}, and Python's is {wanted}"
 
 
+def against_cpu():
+    signatures = {
+        "x x": "rcbrt rsqrt sinpi cospi erfinv erfcinv erfcx normcdf normcdfinv logb exp10 round",
+        "x x x": "rhypot nextafter fdim",
+        "x x x x": "norm3d rnorm3d",
+        "x x x x x": "norm4d rnorm4d",
+        "x x i32": "powi ldexp scalbn",
+        "x x i32*": "frexp",
+        "x x x*": "modf",
+        "x x x i32*": "remquo",
+        "x i32 x*": "norm rnorm",
+        "void x x* x*": "sincos sincospi",
+    }
+    functions = []
+    for signature, names in signatures.items():
+        for kind in FORMATS:
+            result, *parameters = signature.replace("x", kind).split()
+            functions += [(name + "f" * (kind == "float"), result, parameters) for name in names.split()]
+    own, cpu = (run(module(functions), len(functions), [], device) for device in (DEVICE, "cpu"))
+    for i, (name, result, parameters) in enumerate(functions):
+        for row in range(THREADS):
+            for word, kind in enumerate(results_of(name, result, parameters), (i * THREADS + row) * 2):
+                got, wanted = value_of(kind, own[word]), value_of(kind, cpu[word])
+                if not agree(name, kind, got, wanted):
+                    yield f"{name}{arguments_of(name, parameters, row)} is {got}, and the CPU's is {wanted}"
+
+
 def against_libdevice(flag_sets):
     toolkit = os.environ.get("CUDA_HOME") or Path(shutil.which("ptxas") or "/usr/local/cuda/bin/ptxas").parents[1]
     library = output(["llvm-dis", Path(toolkit) / "nvvm/libdevice/libdevice.10.bc", "-o", "-"])
@@ -181,4 +210,5 @@ def against_libdevice(flag_sets):
                         yield f"{flags}: {name}{arguments} is {got}, and NVIDIA's is {wanted}"
 
 
-sys.exit("\n".join(against_python() if sys.argv[1] == "python" else against_libdevice(sys.argv[2:])) or None)
+REFERENCES = {"python": against_python, "cpu": against_cpu, "libdevice": lambda: against_libdevice(sys.argv[2:])}
+sys.exit("\n".join(REFERENCES[sys.argv[1]]()) or None)

@@ -1,9 +1,12 @@
 """Runs the legalized IR of memcpy, memmove and memset on the CPU device, each on its own part of one buffer."""
 
 import itertools
+import os
 import subprocess
 import sys
 
+# Another device runs the code of its own target.
+DEVICE = os.environ.get("GRIDKILN_TEST_DEVICE", "cpu")
 PART = 512
 SOURCE = 64
 # The length is a constant, or is added to the kernel's parameter, which is zero.
@@ -31,10 +34,11 @@ def main():
             ["gridkiln", *arguments], input=text, stdout=subprocess.PIPE, text=True, check=True
         ).stdout
 
-    legalized = gridkiln("\n".join([*lines, "ret void", "}"]), "compile", "-", "--emit", "llvm", *sys.argv[1:])
-    got = bytes(
-        map(int, gridkiln(legalized, "run", "-", "-d", "cpu", "--print", "0", f"u8x{len(want)}=iota", "i32=0").split())
-    )
+    source, flags = "\n".join([*lines, "ret void", "}"]), sys.argv[1:]
+    if DEVICE == "cpu":
+        source, flags = gridkiln(source, "compile", "-", "--emit", "llvm", *flags), []
+    printed = gridkiln(source, "run", "-", "-d", DEVICE, *flags, "--print", "0", f"u8x{len(want)}=iota", "i32=0")
+    got = bytes(map(int, printed.split()))
     parts = [slice(PART * index, PART * (index + 1)) for index in range(len(CASES))]
     sys.exit("\n".join(str(case) for case, part in zip(CASES, parts, strict=True) if got[part] != want[part]) or None)
 

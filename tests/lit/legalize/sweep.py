@@ -258,4 +258,5 @@ def main():
     sys.exit(failed or not probes)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,7 @@
 """Runs the legalized IR of many operations on the CPU device, and compares each result with exact arithmetic."""
 
 import math
+import os
 import random
 import re
 import struct
@@ -9,6 +10,8 @@ import sys
 from fractions import Fraction
 from pathlib import Path
 
+# Another device runs the code of its own target.
+DEVICE = os.environ.get("GRIDKILN_TEST_DEVICE", "cpu")
 TRIALS = 48
 SLOT = 32  # Bytes for one operand or result.
 FORMATS = {"half": (10, 5), "bfloat": (7, 8), "float": (23, 8), "double": (52, 11), "fp128": (112, 15)}
@@ -192,21 +195,11 @@ def main():
     header = f"{{'descr': '<u8', 'fortran_order': False, 'shape': ({len(data) // 8},)}}".ljust(117) + "\n"
     Path(f"{scratch}.npy").write_bytes(b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header.encode() + data)
     Path(f"{scratch}.ll").write_text(module(checks))
-    subprocess.run(
-        ["gridkiln", "compile", f"{scratch}.ll", "--emit", "llvm", "-o", f"{scratch}.final.ll", *flags], check=True
-    )
-    run = [
-        "gridkiln",
-        "run",
-        f"{scratch}.final.ll",
-        "-d",
-        "cpu",
-        "--grid",
-        str(TRIALS),
-        "--print",
-        "0",
-        f"{scratch}.npy",
-    ]
+    source = f"{scratch}.ll"
+    if DEVICE == "cpu":
+        subprocess.run(["gridkiln", "compile", source, "--emit", "llvm", "-o", f"{scratch}.final.ll", *flags], check=True)
+        source, flags = f"{scratch}.final.ll", []
+    run = ["gridkiln", "run", source, "-d", DEVICE, *flags, "--grid", str(TRIALS), "--print", "0", f"{scratch}.npy"]
     words = subprocess.run(run, check=True, stdout=subprocess.PIPE).stdout.split()
     output = b"".join(int(word).to_bytes(8, "little") for word in words)
 
@@ -219,4 +212,5 @@ def main():
     sys.exit("\n".join(wrong.values()) or None)
 
 
-main()
+if __name__ == "__main__":
+    main()

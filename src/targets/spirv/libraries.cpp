@@ -1,0 +1,91 @@
+#include "targets/spirv/libraries.h"
+
+#include "compiler/device_library.h"
+#include "compiler/link.h"
+#include "compiler/passes/lower_library_calls.h"
+#include "compiler/passes/lower_math.h"
+#include "compiler/passes/lower_printf.h"
+#include "compiler/passes/rewrite.h"
+#include "compiler/passes/soften_fp128.h"
+#include "targets/spirv/builtins.h"
+#include "targets/spirv/passes/lower_exits.h"
+#include "targets/spirv/passes/lower_meetings.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+using namespace llvm;
+using namespace gridkiln::compiler;
+
+namespace gridkiln::spirv {
+namespace {
+
+bool isBuiltinName(StringRef symbol) {
+  unsigned length = 0;
+  return symbol.consume_front("_Z") && !symbol.consumeInteger(10, length) && findBuiltin(symbol.take_front(length));
+}
+
+/// Whether `device/opencl_math.cpp` may define it.
+bool isLibraryMath(StringRef name) {
+  return name.consume_front("__nv_") && !findBuiltin(name) && !findBuiltin(name.drop_back());
+}
+
+void linkIfCalled(Compilation &compilation, StringRef library, function_ref<bool(StringRef)> defines) {
+  if (any_of(*compilation.module,
+             [&](Function &f) { return f.isDeclaration() && !f.use_empty() && defines(f.getName()); }))
+    linkDeviceBitcode(compilation, embeddedBitcode(library));
+}
+
+} // namespace
+
+StringRef missingFeature(StringRef function) {
+  if (function.consume_front("__nv_")) {
+    function.consume_back("f");
+    return is_contained({"j0", "j1", "jn", "y0", "y1", "yn", "cyl_bessel_i0", "cyl_bessel_i1"}, function)
+               ? "Bessel functions"
+               : "";
+  }
+  if (function.starts_with("__cudaCDP")) return "way to launch a kernel from a kernel";
+  return StringSwitch<StringRef>(function)
+      .Cases({"malloc", "free"}, "heap on the device")
+      .Cases({"gridkiln_clock", "gridkiln_nanoseconds", "llvm.readcyclecounter", "llvm.readsteadycounter"},
+             "clock that a kernel can read")
+      .Case("__gridkiln_grid_arrivals", "grid barrier")
+      .Case("gridkiln_launch", "way to launch a kernel from a kernel")
+      .Cases({"__gridkiln_is_shared", "__gridkiln_is_private"},
+             "sure way to tell at run time which memory a pointer is in")
+      .Default("");
+}
+
+bool provides(StringRef symbol) {
+  return symbol.starts_with("__nv_") || symbol.starts_with(softFloatPrefix) || isInDeviceLibc(symbol) ||
+         isLoweredLibraryFunction(symbol) || isLibdeviceMath(symbol) || isPrintFunction(symbol) ||
+         isBuiltinName(symbol) || isMeeting(symbol) || !missingFeature(symbol).empty() ||
+         is_contained<StringRef>({"vprintf", "__assertfail", printfName, exitName}, symbol);
+}
+
+void linkPrimitives(Compilation &compilation) {
+  linkLibraryFiles(compilation, {"mailbox", "opencl"});
+  prepareMeetings(compilation);
+  // A group of the whole grid asks for this as it is made, whether or not it comes to a barrier.
+  if (Function *arrivals = compilation.module->getFunction("__gridkiln_grid_arrivals");
+      arrivals && arrivals->isDeclaration()) {
+    arrivals->setDoesNotAccessMemory();
+    arrivals->setDoesNotThrow();
+    arrivals->setWillReturn();
+  }
+}
+
+void linkLibraries(Compilation &compilation) {
+  linkPrimitives(compilation);
+  const auto math = [&](IRBuilderBase &builder, Instruction &instruction) {
+    return lowerMath(builder, instruction, compilation.options.fastMath);
+  };
+  rewriteInstructions(*compilation.module, {lowerLibraryCall, lowerPrintf, math});
+  linkIfCalled(compilation, "libc", isInDeviceLibc);
+  linkIfCalled(compilation, "soft_float", [](StringRef name) { return name.starts_with(softFloatPrefix); });
+  linkIfCalled(compilation, "narrow_float",
+               [](StringRef name) { return name.starts_with("__gridkiln_") && name.contains("_to_"); });
+  linkIfCalled(compilation, "opencl_math", isLibraryMath);
+}
+
+} // namespace gridkiln::spirv

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "compiler/compilation.h"
+
+namespace gridkiln::spirv {
+
+/// As `Target::provides`.
+bool provides(llvm::StringRef symbol);
+
+/// What OpenCL lacks that a function of this name would need, or empty.
+llvm::StringRef missingFeature(llvm::StringRef function);
+
+/// Links the device library's primitives.
+void linkPrimitives(compiler::Compilation &compilation);
+
+/// Turns calls of the C library into intrinsics and libdevice's names, and links what OpenCL has no builtin for.
+void linkLibraries(compiler::Compilation &compilation);
+
+} // namespace gridkiln::spirv

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace gridkiln::spirv {
+
+/// The last step: SPIR-V's address spaces, scopes and calling conventions. Variables and stack slots become arrays of
+/// words. Every value has a plain type by now, and every initializer is bytes.
+void leavePortableForm(llvm::Module &module);
+
+} // namespace gridkiln::spirv

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace gridkiln::spirv {
+
+/// A rule: `vprintf` with a literal format becomes OpenCL's `printf`, which takes no other.
+llvm::Value *translatePrintf(llvm::IRBuilderBase &builder, llvm::Instruction &instruction);
+
+} // namespace gridkiln::spirv

@@ -1,0 +1,78 @@
+#include "targets/spirv/waiting.h"
+
+#include "compiler/passes/inline_calls.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+using namespace gridkiln::compiler;
+
+namespace gridkiln::spirv {
+namespace {
+
+bool watchesMemory(const Instruction &instruction) {
+  return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+}
+
+/// Whether doing this a second time could change anything that the first did not.
+bool makesProgress(const Instruction &instruction, const Loop &loop) {
+  if (isa<LoadInst, FenceInst>(instruction) || !instruction.mayWriteToMemory()) return false;
+  if (const auto *call = dyn_cast<IntrinsicInst>(&instruction)) return !call->isAssumeLikeIntrinsic();
+  if (isa<CallBase, StoreInst>(instruction) || !loop.hasLoopInvariantOperands(&instruction)) return true;
+  const auto *const update = dyn_cast<AtomicRMWInst>(&instruction);
+  if (!update || is_contained({AtomicRMWInst::Xchg, AtomicRMWInst::Or}, update->getOperation())) return false;
+  const auto *const amount = dyn_cast<ConstantInt>(update->getValOperand());
+  return update->getOperation() != AtomicRMWInst::Add || !amount || !amount->isZero();
+}
+
+/// What the values are computed from within the loop.
+SmallSetVector<const Instruction *, 8> sources(const Loop &loop, SmallVector<const Value *> pending) {
+  SmallSetVector<const Instruction *, 8> found;
+  while (!pending.empty())
+    if (const auto *one = dyn_cast<Instruction>(pending.pop_back_val()); one && loop.contains(one) && found.insert(one))
+      append_range(pending, one->operand_values());
+  return found;
+}
+
+/// The read that the loop waits on, or null.
+const Instruction *awaitedRead(const Loop &loop) {
+  SmallVector<const Value *> conditions;
+  for (const BasicBlock *block : loop.blocks()) {
+    if (any_of(*block, [&](const Instruction &instruction) { return makesProgress(instruction, loop); }))
+      return nullptr;
+    // A way out that only fails is no end to the wait.
+    const auto leaves = [&](const BasicBlock *next) {
+      const auto *const last = dyn_cast_or_null<CallInst>(next->back().getPrevNode());
+      return !loop.contains(next) && !(isa<UnreachableInst>(next->back()) && last && next->size() == 2);
+    };
+    if (any_of(successors(block), leaves)) conditions.push_back(block->getTerminator());
+  }
+  const Instruction *read = nullptr;
+  for (const Instruction *source : sources(loop, conditions)) {
+    if (isa<PHINode>(source) && sources(loop, SmallVector<const Value *>(source->operand_values())).contains(source))
+      return nullptr;
+    if (watchesMemory(*source)) read = source;
+  }
+  return read;
+}
+
+} // namespace
+
+void refuseWaitingLoops(Compilation &compilation) {
+  for (Function &function : *compilation.module) {
+    // A failing thread waits only for one that is already writing the report.
+    if (function.hasFnAttribute(libraryAttribute) || none_of(instructions(function), watchesMemory)) continue;
+    const LoopInfo loops((DominatorTree(function)));
+    for (const Loop *loop : loops.getLoopsInPreorder())
+      if (const Instruction *read = awaitedRead(*loop))
+        compilation.diagnostics.error(*read,
+                                      "this loop waits for another thread, but OpenCL promises no forward progress",
+                                      "use a barrier within a block, and a second launch across blocks");
+  }
+}
+
+} // namespace gridkiln::spirv
