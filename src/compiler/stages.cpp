@@ -69,12 +69,13 @@ public:
     // Lower levels fold too little.
     if (module.getFunction(staticAssertName))
       compilation.options.optimizationLevel = std::max(compilation.options.optimizationLevel, 2);
-    raiseDialects(compilation);
     linkDeviceLibrary(compilation);
+    // Before raising, so that an operation that states its rounding is not fused or approximated.
+    applyMathFlags(module, compilation.options);
+    raiseDialects(compilation);
     lowerPanics(compilation);
     promoteChildKernels(compilation);
     relaxCudaAtomics(module);
-    applyMathFlags(module, compilation.options);
     compilation.target->lower(compilation);
     inferConvergent(module);
     // Naming new values takes a tenth of the optimizer's time, and only a reader of the IR gains from it.

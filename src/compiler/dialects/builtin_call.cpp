@@ -38,7 +38,10 @@ bool raiseCalls(Module &module, function_ref<bool(const Function &)> test,
   if (functions.empty()) return false;
   const auto rule = [&](IRBuilderBase &builder, Instruction &instruction) -> Value * {
     auto *const call = dyn_cast<CallInst>(&instruction);
-    return call && functions.contains(call->getCalledOperand()) ? raise(builder, *call) : nullptr;
+    if (!call || !functions.contains(call->getCalledOperand())) return nullptr;
+    // A promise about the call's operands says nothing of the steps between, but a leave to approximate holds for all.
+    builder.getFastMathFlags().setApproxFunc(isa<FPMathOperator>(call) && call->hasApproxFunc());
+    return raise(builder, *call);
   };
   rewriteInstructions(module, {rule});
   return true;

@@ -46,6 +46,7 @@ void raiseDialects(Compilation &compilation) {
   for (Function &function : make_early_inc_range(module))
     if (function.isDeclaration() && function.use_empty()) function.eraseFromParent();
   linkLibraryFiles(compilation, {"collectives", "rounding", "two_over_pi"});
+  linkDeviceLibrary(compilation);
 }
 
 } // namespace gridkiln::compiler

@@ -26,6 +26,7 @@ Value *roundedArithmetic(const BuiltinCall &call, StringRef operation, Rounding 
                                          .Case("fma", {Arithmetic::Fma, "f=="})
                                          .Default({});
   if (letters.empty() || !call.takes(letters) || call.x[0]->getType()->getScalarSizeInBits() > 64) return nullptr;
+  builder.clearFastMathFlags();
   SmallVector<Value *> operands = call.x;
   if (operation == "sub") operands[1] = builder.CreateFNeg(operands[1]);
   return ptx::arithmeticOf(builder, arithmetic, rounding, operands);
@@ -78,8 +79,16 @@ Value *raiseService(const BuiltinCall &call) {
 Value *raiseInstruction(BuiltinCall &call, bool isSigned) {
   const bool isDot = call.is({"sdot2", "sdot4", "sdot8", "udot2", "udot4", "udot8", "fdot2"});
   if (isDot ? !call.takes("*=*i") : !call.takes("www")) return nullptr;
-  const Intrinsic::ID id = Intrinsic::lookupIntrinsicID(("llvm.amdgcn." + call.name).str());
-  if (isDot && Intrinsic::getType(call.builder.getContext(), id) != call.call.getFunctionType()) return nullptr;
+  if (isDot) {
+    // Four bytes come as a vector, which the intrinsic takes as a word.
+    const FunctionType *const wanted =
+        Intrinsic::getType(call.builder.getContext(), Intrinsic::lookupIntrinsicID(("llvm.amdgcn." + call.name).str()));
+    if (call.type != wanted->getReturnType()) return nullptr;
+    for (auto [argument, type] : zip(call.x, wanted->params())) {
+      if (!CastInst::isBitCastable(argument->getType(), type)) return nullptr;
+      argument = call.builder.CreateBitCast(argument, type);
+    }
+  }
   if (call.name == "bitalign") return call.builder.CreateIntrinsic(Intrinsic::fshr, {call.x[0]->getType()}, call.x);
   if (!isDot)
     call.name = StringSwitch<StringRef>(call.name)
@@ -103,8 +112,10 @@ Value *raiseOcml(BuiltinCall &call) {
                          {.fromSigned = type.starts_with("s"), .rounding = roundingNamed(mode)});
   if (const std::optional<Rounding> rounding = roundingNamed(stem.rsplit('_').second))
     return roundedArithmetic(call, stem.rsplit('_').first, *rounding);
+  if (stem == "nan") return call.type->isFPOrFPVectorTy() ? ConstantFP::getNaN(call.type) : nullptr;
   const StringRef name = StringSwitch<StringRef>(stem)
                              .Case("fmuladd", "mad")
+                             .Case("native_rcp", "recip")
                              .Case("i0", "cyl_bessel_i0")
                              .Case("i1", "cyl_bessel_i1")
                              .Case("len3", "norm3d")
@@ -136,6 +147,10 @@ Value *raiseOckl(BuiltinCall &call) {
   if (call.name == "mul24" && call.takes("ww") && call.type->isIntegerTy(32)) {
     call.name = isSigned ? "mul.i24" : "mul.u24";
     return raiseArithmeticIntrinsic(call);
+  }
+  if (call.name == "atomic_add_noret" && call.takes("pf")) {
+    call.name = "atomic_add";
+    return opencl::raiseAtomic(call, isSigned);
   }
   if (Value *value = raiseService(call)) return value;
   if (Value *value = integerBuiltin(builder, call.name, isSigned, call.x)) return value;

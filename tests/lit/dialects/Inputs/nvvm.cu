@@ -46,6 +46,7 @@ KERNEL(arithmetic) {
   CHECK(__umulhi(one << 31, 6) == 3 && __funnelshift_l(one << 31, 1, 1) == 3 && __fns(0xf0 * one, 0, 3) == 6);
   CHECK(__float2int_rd(-1.5f * unit) == -2 && __float2uint_rz(-unit) == 0 && __saturatef(2 * unit) == 1);
   NEAR(__sinf(unit) + rsqrtf(4 * unit) + __fdividef(unit, 4) + exp2f(unit), 0.841470985 + 0.5 + 0.25 + 2);
+  CHECK(__fmul_rn(unit + 0x1p-23f, unit - 0x1p-23f) - 1 == 0); // Fused, it would not be.
   const __half2 pair = __hfma2(__floats2half2_rn(unit, 2), __floats2half2_rn(3, 4), __floats2half2_rn(0.5f, 1));
   CHECK(__low2float(pair) == 3.5f && __high2float(pair) == 9);
   unsigned low = ~0U, high = 7;
