@@ -13,6 +13,7 @@
 #include "compiler/passes/lower_printf.h"
 #include "compiler/passes/rewrite.h"
 #include "compiler/passes/soften_fp128.h"
+#include "compiler/promised_block.h"
 #include "runtime/drivers/cpu/targets.h"
 #include "targets/cpu/builtins.h"
 #include "targets/cpu/image_writer.h"
@@ -26,6 +27,7 @@
 #include "targets/cpu/passes/special_registers.h"
 #include "targets/cpu/passes/wide_waves.h"
 #include "targets/cpu/validate.h"
+#include "targets/cpu/vector/vectorize.h"
 
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
@@ -53,7 +55,8 @@ std::unique_ptr<TargetMachine> createMachine(std::uint32_t processorLevel, int l
   std::string unused;
   return std::unique_ptr<TargetMachine>(
       TargetRegistry::lookupTarget(triple, unused)
-          ->createTargetMachine(triple, processor, "+cx16", {}, Reloc::PIC_, CodeModel::Small,
+          ->createTargetMachine(triple, processor, processorLevel >= 3 ? "+cx16,+fast-gather" : "+cx16", {},
+                                Reloc::PIC_, CodeModel::Small,
                                 level == 0 ? CodeGenOptLevel::None : CodeGenOptLevel::Default));
 }
 
@@ -78,7 +81,24 @@ void renameSymbols(Module &module) {
   }
 }
 
-void bindToRuntime(Module &module) {
+bool isVectorizingOff() { return StringRef(std::getenv("GRIDKILN_VECTORIZE")) == "0"; }
+
+/// Why no kernel of the job gets vector code, or null.
+const char *reasonForScalarCode(const Options &options, std::uint32_t level) {
+  if (isVectorizingOff()) return "GRIDKILN_VECTORIZE is 0";
+  if (level < 3) return "the target has no AVX2";
+  return options.optimizationLevel == 0 ? "it is not optimized" : nullptr;
+}
+
+std::optional<Index3> knownBlock(const Function &kernel) {
+  Index3 block = promisedBlock(kernel);
+  if (block[0] == 0) return std::nullopt;
+  for (std::uint32_t &extent : block) extent = std::clamp(extent, 1U, warpSize * warpSize + 1);
+  return block[0] * block[1] * block[2] <= warpSize * warpSize ? std::optional(block) : std::nullopt;
+}
+
+void bindToRuntime(Compilation &compilation, std::uint32_t level) {
+  Module &module = *compilation.module;
   checkTrapsAndDivisions(module);
   checkUnreachables(module);
   matchGpuNumerics(module);
@@ -86,15 +106,23 @@ void bindToRuntime(Module &module) {
   insertYields(module);
   std::vector<KernelPlan> plans;
   for (const Function *kernel : kernelsOf(module))
-    plans.push_back(
-        {kernel->getName().str(), readableName(sourceName(*kernel)), parameterLayout(*kernel), traitsOf(*kernel)});
+    plans.push_back({kernel->getName().str(), readableName(sourceName(*kernel)), parameterLayout(*kernel),
+                     traitsOf(*kernel), knownBlock(*kernel)});
   const SharedLayout shared = layOutSharedMemory(module);
 
   passThread(module);
-  createEntries(module, plans, shared);
-  checkStackDepth(module);
+  const char *const scalarReason = reasonForScalarCode(compilation.options, level);
+  const std::vector<ExportedKernel> entries = createEntries(module, plans, shared, /*copiesThreads=*/!scalarReason);
   lowerSpecialRegisters(module);
   lowerSharedMemory(module, shared);
+  for (const auto [entry, plan] : zip(entries, plans)) {
+    const Path path = scalarReason ? Path{1, scalarReason} : vectorize(entry, plan, level);
+    // The initializer is no kernel of the artifact.
+    for (Kernel &kernel : compilation.artifact.kernels)
+      if (kernel.symbol == plan.symbol)
+        std::tie(kernel.vectorLanes, kernel.scalarReason) = std::tie(path.lanes, path.scalarReason);
+  }
+  checkStackDepth(module);
   renameSymbols(module);
 }
 
@@ -158,7 +186,7 @@ public:
     const bool withLines = options.debugInfo != DebugInfo::None;
     // The mere directives that a GPU's assembler takes say nothing of inlining.
     setDebugLevel(*compilation.module, withLines ? DebugInfo::Full : DebugInfo::None);
-    bindToRuntime(*compilation.module);
+    bindToRuntime(compilation, level);
     const CodeGenFileType type =
         options.format == Format::Object ? CodeGenFileType::ObjectFile : CodeGenFileType::AssemblyFile;
     std::string code = options.llc.empty()
@@ -183,12 +211,14 @@ std::vector<Variant> variantsOf(const std::string &name) {
 } // namespace
 
 TargetFamily family() {
-  return {.names = [] { return std::vector<std::string>(targetNames.begin(), targetNames.end()); },
-          .create = [](const std::string &name, const Options &options) -> std::unique_ptr<compiler::Target> {
-            return std::make_unique<CpuTarget>(*levelOf(name), options);
-          },
-          .environment = [] { return Environment{.facts = std::to_string(processorLevel())}; },
-          .variants = variantsOf};
+  return {
+      .names = [] { return std::vector<std::string>(targetNames.begin(), targetNames.end()); },
+      .create = [](const std::string &name, const Options &options) -> std::unique_ptr<compiler::Target> {
+        return std::make_unique<CpuTarget>(*levelOf(name), options);
+      },
+      .environment =
+          [] { return Environment{.facts = std::to_string(processorLevel()) + (isVectorizingOff() ? " scalar" : "")}; },
+      .variants = variantsOf};
 }
 
 } // namespace gridkiln::cpu

@@ -46,6 +46,11 @@ StringRef serviceName(const Function &function) {
   return function.isDeclaration() && name.consume_front(servicePrefix) ? name : "";
 }
 
+StringRef calledService(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledFunction() ? serviceName(*call->getCalledFunction()) : "";
+}
+
 Value *threadMember(IRBuilderBase &builder, std::size_t offset) {
   return builder.CreateInBoundsPtrAdd(builder.GetInsertBlock()->getParent()->getArg(0), builder.getInt64(offset));
 }

@@ -19,6 +19,8 @@ llvm::CallInst *callFault(llvm::IRBuilderBase &builder, Cause cause);
 
 /// The name of the service that this function is; empty for any other.
 llvm::StringRef serviceName(const llvm::Function &function);
+/// The same for what an instruction calls.
+llvm::StringRef calledService(const llvm::Instruction &instruction);
 
 template <typename Enum> llvm::ConstantInt *enumerator(llvm::IRBuilderBase &builder, Enum value) {
   return builder.getInt32(static_cast<std::uint32_t>(value));

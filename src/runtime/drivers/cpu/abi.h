@@ -110,7 +110,15 @@ struct KernelEntry {
 /// Whether no warp of such a block has threads of two rows.
 constexpr bool hasWholeRows(const Index3 &block) { return block[0] % warpSize == 0 || block[1] * block[2] == 1; }
 
-enum class Cause : std::uint32_t { Trap, Unreachable, DivisionByZero, StackOverflow, EndlessLoop };
+enum class Cause : std::uint32_t {
+  Trap,
+  Unreachable,
+  DivisionByZero,
+  StackOverflow,
+  EndlessLoop,
+  MaskLacksLane,
+  WarpDeadlock
+};
 
 /// Lanes meet for these. The `warp` service returns a result in its low half and the lanes that met in its high half.
 enum class WarpOperation : std::uint32_t {

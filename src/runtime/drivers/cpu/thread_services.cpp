@@ -15,9 +15,16 @@ const void *callBefore(const void *next) { return static_cast<const std::byte *>
   worker.leave();
 }
 
+constexpr const char *maskLacksLane = "the mask of a warp operation lacks the lane that runs it";
+
 void fault(Worker &worker, Cause cause) {
-  constexpr std::array causes = {"trap", "it reached code that is marked unreachable", "integer division by zero",
-                                 "stack overflow", "it entered a loop that does nothing and never ends"};
+  constexpr std::array causes = {"trap",
+                                 "it reached code that is marked unreachable",
+                                 "integer division by zero",
+                                 "stack overflow",
+                                 "it entered a loop that does nothing and never ends",
+                                 maskLacksLane,
+                                 "deadlock: it waits in a warp operation for lanes of its mask that can never come"};
   stop(worker, causes[static_cast<unsigned>(cause)], __builtin_return_address(0));
 }
 
@@ -30,8 +37,7 @@ void enterBlock(Worker &worker, std::uint64_t number) {
 std::uint64_t meet(Worker &worker, WarpOperation operation, LaneMask partners, std::uint64_t value,
                    std::uint32_t extra) {
   const LaneMask self = 1U << worker.lane();
-  if (!(partners & self))
-    stop(worker, "the mask of a warp operation lacks the lane that runs it", __builtin_return_address(0));
+  if (!(partners & self)) stop(worker, maskLacksLane, __builtin_return_address(0));
   Warp &warp = worker.warp();
   Lane &lane = warp.lanes[worker.lane()];
   lane.operation = operation;

@@ -2,6 +2,7 @@
 
 #include "compiler/passes/child_kernels.h"
 #include "targets/cpu/imports.h"
+#include "targets/cpu/passes/counted_loop.h"
 #include "targets/cpu/passes/faults.h"
 #include "targets/cpu/passes/pass_thread.h"
 
@@ -13,32 +14,7 @@ using namespace llvm;
 namespace gridkiln::cpu {
 namespace {
 
-/// Builds `do { ... } while (++index < end)`; no launch has an empty dimension.
-class Loop {
-public:
-  Loop(IRBuilderBase &builder, Value *first, Value *end) : builder(builder), end(end) {
-    BasicBlock *before = builder.GetInsertBlock();
-    builder.SetInsertPoint(builder.CreateBr(newBlock())->getSuccessor(0));
-    index = builder.CreatePHI(first->getType(), 2);
-    index->addIncoming(first, before);
-  }
-
-  void close() {
-    Value *next = builder.CreateAdd(index, ConstantInt::get(index->getType(), 1));
-    index->addIncoming(next, builder.GetInsertBlock());
-    BasicBlock *after = newBlock();
-    builder.CreateCondBr(builder.CreateICmpULT(next, end), index->getParent(), after);
-    builder.SetInsertPoint(after);
-  }
-
-  PHINode *index;
-
-private:
-  BasicBlock *newBlock() { return BasicBlock::Create(builder.getContext(), "", builder.GetInsertBlock()->getParent()); }
-
-  IRBuilderBase &builder;
-  Value *end;
-};
+constexpr StringLiteral entryAttribute = "gridkiln-entry";
 
 class EntryBuilder {
 public:
@@ -64,7 +40,7 @@ public:
     }
 
     Value *stackTop = growsStack ? builder.CreateStackSave() : nullptr;
-    std::vector<Loop> loops = openLoops();
+    std::vector<CountedLoop> loops = openLoops();
     enterBody(body);
     builder.SetInsertPoint(BasicBlock::Create(entry.getContext(), "", &entry));
     for (Instruction *end : returns) {
@@ -72,13 +48,13 @@ public:
       end->eraseFromParent();
     }
     if (stackTop) builder.CreateStackRestore(stackTop);
-    for (Loop &loop : reverse(loops)) loop.close();
+    for (CountedLoop &loop : reverse(loops)) loop.close();
     builder.CreateRetVoid();
   }
 
 private:
-  std::vector<Loop> openLoops() {
-    std::vector<Loop> loops;
+  std::vector<CountedLoop> openLoops() {
+    std::vector<CountedLoop> loops;
     loops.emplace_back(builder, entry.getArg(1), entry.getArg(2));
     callService(builder, "enterBlock", builder.getVoidTy(), {entry.getArg(0), loops.back().index});
     for (const unsigned axis : {2, 1, 0}) {
@@ -135,8 +111,15 @@ Function *createEntryFunction(Function &kernel, const KernelPlan &plan) {
   parameters.append(plan.traits.waits ? 0 : 2, types.getInt64Ty());
   return retype(kernel, FunctionType::get(types.getVoidTy(), parameters, false), [&](Function &entry) {
     entry.removeFnAttr(Attribute::NoReturn);
+    entry.addFnAttr(entryAttribute);
     EntryBuilder(kernel, entry, plan).run();
   });
+}
+
+Function *copyAsThread(Function &kernel, KernelPlan plan) {
+  ValueToValueMapTy unused;
+  plan.traits.waits = true;
+  return createEntryFunction(*CloneFunction(&kernel, unused), plan);
 }
 
 /// What `__cluster_dims__` asks for.
@@ -156,7 +139,9 @@ Constant *privateConstant(Module &module, Constant *value) {
 
 } // namespace
 
-void createEntries(Module &module, ArrayRef<KernelPlan> plans, const SharedLayout &shared) {
+std::vector<ExportedKernel> createEntries(Module &module, ArrayRef<KernelPlan> plans, const SharedLayout &shared,
+                                          bool copiesThreads) {
+  std::vector<ExportedKernel> entries;
   IRBuilder<> constants(module.getContext());
   Constant *null = ConstantPointerNull::get(constants.getPtrTy());
   Constant *initial = shared.initialValues ? privateConstant(module, shared.initialValues) : null;
@@ -169,6 +154,7 @@ void createEntries(Module &module, ArrayRef<KernelPlan> plans, const SharedLayou
     auto *address = new GlobalVariable(module, constants.getInt8Ty(), true, GlobalValue::ExternalLinkage, nullptr);
     if (compiler::isChildKernel(kernel)) kernel.replaceAllUsesWith(address);
     Constant *cluster = ConstantDataArray::get(module.getContext(), ArrayRef<std::uint32_t>(clusterShapeOf(kernel)));
+    Function *thread = copiesThreads ? copyAsThread(kernel, plan) : nullptr;
     Function *function = createEntryFunction(kernel, plan);
     static_assert(sizeof(KernelEntry) == 9 * 8);
     Constant *entry =
@@ -176,10 +162,27 @@ void createEntries(Module &module, ArrayRef<KernelPlan> plans, const SharedLayou
                                  privateConstant(module, ConstantDataArray::getString(module.getContext(), plan.name)),
                                  constants.getInt64(shared.staticBytes), initial, constants.getInt64(initialBytes),
                                  constants.getInt64(!plan.traits.loops), cluster});
-    address->replaceAllUsesWith(new GlobalVariable(module, entry->getType(), true, GlobalValue::ExternalLinkage, entry,
-                                                   Twine(exportPrefix) + plan.symbol));
+    entries.push_back({new GlobalVariable(module, entry->getType(), true, GlobalValue::ExternalLinkage, entry,
+                                          Twine(exportPrefix) + plan.symbol),
+                       function, thread});
+    address->replaceAllUsesWith(entries.back().symbol);
     address->eraseFromParent();
   }
+  return entries;
+}
+
+bool isEntry(const Function &function) { return function.hasFnAttribute(entryAttribute); }
+
+void setBlockRunner(const ExportedKernel &entry, Function &runner, bool keepsThreads) {
+  auto *old = cast<ConstantStruct>(entry.symbol->getInitializer());
+  SmallVector<Constant *> members(map_range(old->operand_values(), CastTo<Constant>));
+  members[0] = &runner;
+  if (!keepsThreads) members[1] = Constant::getNullValue(runner.getType());
+  entry.symbol->setInitializer(ConstantStruct::get(old->getType(), members));
+  if (keepsThreads) return;
+  entry.scalar->removeDeadConstantUsers();
+  runner.takeName(entry.scalar);
+  entry.scalar->eraseFromParent();
 }
 
 } // namespace gridkiln::cpu

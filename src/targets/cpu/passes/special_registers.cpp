@@ -10,6 +10,7 @@ namespace gridkiln::cpu {
 namespace {
 
 constexpr StringLiteral prefix = "llvm.nvvm.read.ptx.sreg.";
+constexpr StringLiteral rankKind = "gridkiln.rank";
 
 class Registers {
 public:
@@ -47,6 +48,12 @@ private:
     return sum;
   }
 
+  Value *threadRank() {
+    auto *rank = cast<Instruction>(linear("tid", "ntid"));
+    rank->setMetadata(rankKind, MDNode::get(rank->getContext(), {}));
+    return rank;
+  }
+
   Value *clusterSize() {
     Value *product = component("cluster.nctaid", 0);
     for (const unsigned axis : {1, 2}) product = builder.CreateMul(product, component("cluster.nctaid", axis));
@@ -62,8 +69,8 @@ private:
 
   Value *scalar(StringRef name) {
     Type *wide = builder.getInt64Ty();
-    if (name == "laneid") return builder.CreateAnd(linear("tid", "ntid"), warpSize - 1);
-    if (name == "warpid") return builder.CreateLShr(linear("tid", "ntid"), Log2_32(warpSize));
+    if (name == "laneid") return builder.CreateAnd(threadRank(), warpSize - 1);
+    if (name == "warpid") return builder.CreateLShr(threadRank(), Log2_32(warpSize));
     if (name == "warpsize" || name == "nwarpid") return builder.getInt32(warpSize);
     if (name.consume_front("lanemask.")) return laneMask(name);
     if (name == "cluster.ctarank") return linear("cluster.ctaid", "cluster.nctaid");
@@ -93,6 +100,8 @@ bool isSpecialRegister(const Function &function) {
   return id == Intrinsic::nvvm_is_explicit_cluster || id == Intrinsic::readsteadycounter ||
          (id != Intrinsic::not_intrinsic && function.getName().starts_with(prefix));
 }
+
+bool isThreadRank(const Instruction &instruction) { return instruction.hasMetadata(rankKind); }
 
 void lowerSpecialRegisters(Module &module) {
   for (Function &function : make_filter_range(module, isSpecialRegister))

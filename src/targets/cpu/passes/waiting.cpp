@@ -25,23 +25,6 @@ SmallPtrSet<const BasicBlock *, 16> blocksInLoops(const Function &function) {
   return found;
 }
 
-StringRef calledService(const Instruction &instruction) {
-  const auto *call = dyn_cast<CallInst>(&instruction);
-  return call && call->getCalledFunction() ? serviceName(*call->getCalledFunction()) : "";
-}
-
-/// Whether this can show a thread what another has written since it last looked.
-bool observesOthers(const Instruction &instruction) {
-  if (const auto *load = dyn_cast<LoadInst>(&instruction))
-    return !load->isSimple() && !isa<AllocaInst>(getUnderlyingObject(load->getPointerOperand()));
-  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return !instruction.use_empty();
-  if (calledService(instruction) == "memoryBarrier") {
-    const auto *operation = dyn_cast<ConstantInt>(instruction.getOperand(0));
-    return operation && operation->equalsInt(static_cast<unsigned>(MemoryBarrierOperation::TestParity));
-  }
-  return isa<FenceInst>(instruction);
-}
-
 /// Whether running this a second time in `loop` changes nothing.
 bool isRepeatable(const Instruction &instruction, const Loop &loop) {
   if (isa<PHINode>(instruction)) return instruction.getParent() != loop.getHeader();
@@ -102,8 +85,8 @@ void convergeBefore(Instruction &instruction) {
   callService(builder, "converge", builder.getInt32Ty(), builder.getInt32(0));
 }
 
-/// The runtime lets the lanes at the lowest place go first. So places follow the flow of control, with all of a loop
-/// before what comes after it, and lanes also converge at the end of each turn, before any starts the next.
+/// The runtime lets the lanes at the lowest place go first. So places follow the flow of control, and lanes also
+/// converge at the end of each turn, before any starts the next.
 void numberPlaces(Function &function, const LoopInfo &loops, unsigned &lastPlace) {
   const auto converges = [](const Instruction &instruction) { return calledService(instruction) == "converge"; };
   if (none_of(instructions(function), converges)) return;
@@ -114,6 +97,25 @@ void numberPlaces(Function &function, const LoopInfo &loops, unsigned &lastPlace
     for (BasicBlock *latch : latches) convergeBefore(latch->back());
   }
 
+  for (BasicBlock *block : inFlowOrder(function, loops))
+    for (Instruction &instruction : make_filter_range(*block, converges))
+      instruction.setOperand(0, ConstantInt::get(instruction.getType(), ++lastPlace));
+}
+
+} // namespace
+
+bool observesOthers(const Instruction &instruction) {
+  if (const auto *load = dyn_cast<LoadInst>(&instruction))
+    return !load->isSimple() && !isa<AllocaInst>(getUnderlyingObject(load->getPointerOperand()));
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return !instruction.use_empty();
+  if (calledService(instruction) == "memoryBarrier") {
+    const auto *operation = dyn_cast<ConstantInt>(instruction.getOperand(0));
+    return operation && operation->equalsInt(static_cast<unsigned>(MemoryBarrierOperation::TestParity));
+  }
+  return isa<FenceInst>(instruction);
+}
+
+std::vector<BasicBlock *> inFlowOrder(Function &function, const LoopInfo &loops) {
   DenseMap<const BasicBlock *, unsigned> ranks;
   std::vector<std::pair<SmallVector<unsigned>, BasicBlock *>> paths;
   for (BasicBlock *block : ReversePostOrderTraversal(&function)) {
@@ -123,12 +125,15 @@ void numberPlaces(Function &function, const LoopInfo &loops, unsigned &lastPlace
     paths.emplace_back(to_vector(reverse(path)), block);
   }
   sort(paths, less_first());
-  for (const auto &[path, block] : paths)
-    for (Instruction &instruction : make_filter_range(*block, converges))
-      instruction.setOperand(0, ConstantInt::get(instruction.getType(), ++lastPlace));
+  const auto blocks = make_second_range(paths);
+  return {blocks.begin(), blocks.end()};
 }
 
-} // namespace
+bool serviceWaits(StringRef service) {
+  return !is_contained({"fault", "__assertfail", "vprintf", "malloc", "free", "isShared", "isLocal", "report",
+                        "reserveLaunch", "queueLaunch"},
+                       service);
+}
 
 void insertYields(Module &module) {
   const bool hasShared = any_of(module.globals(), [](const GlobalVariable &variable) {
@@ -181,9 +186,7 @@ KernelTraits traitsOf(const Function &kernel) {
       } else if (callee && !callee->isDeclaration()) {
         reached.insert(callee);
       } else if (const StringRef service = calledService(instruction); !service.empty()) {
-        traits.waits |= !is_contained({"fault", "__assertfail", "vprintf", "malloc", "free", "isShared", "isLocal",
-                                       "report", "reserveLaunch", "queueLaunch"},
-                                      service);
+        traits.waits |= serviceWaits(service);
       }
     }
   }
