@@ -25,6 +25,13 @@ add_subdirectory(device/kernels)
 gridkiln_test_program(frontend gridkiln::compiler)
 gridkiln_test_program(program gridkiln::compiler)
 gridkiln_test_program(kernels gridkiln::compiler)
+gridkiln_test_program(vector gridkiln::compiler)
+# Vector code is the default, so the same tests also run as scalar code.
+foreach(folder device kernels)
+  add_test(NAME ${folder}-scalar COMMAND gridkiln-${folder}-tests --gtest_brief=1 --gtest_filter=*cpu*:Cpu*
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${folder}-scalar PROPERTIES ENVIRONMENT GRIDKILN_VECTORIZE=0)
+endforeach()
 gridkiln_test_program(cache gridkiln::compiler)
 gridkiln_test_program(bundle gridkiln::runtime)
 

@@ -1,5 +1,6 @@
 #include "targets/cpu/vector/barriers.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -69,7 +70,6 @@ std::uint64_t splitAtBarriers(const Turns &turns, std::uint64_t usedBytes) {
   const auto alignmentOf = [&](const Value *value) {
     return std::min(layout.getABITypeAlign(value->getType()), Align(64));
   };
-  stable_sort(kept, [&](const auto &a, const auto &b) { return alignmentOf(a.first) < alignmentOf(b.first); });
   for (const auto &[value, crossed] : kept) {
     const Loop *loop = loops.getLoopFor(value->getParent());
     const bool changesOften =

@@ -2,6 +2,7 @@
 
 #include "targets/cpu/imports.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;

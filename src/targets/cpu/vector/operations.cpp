@@ -1,9 +1,12 @@
 #include "targets/cpu/vector/operations.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
+
+#include <cmath>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -74,16 +77,8 @@ Value *convertWithSaturation(Lanes &lanes, IntrinsicInst &call) {
 
 /// Those that become instructions, and not a call for every lane.
 bool hasVectorInstructions(Intrinsic::ID id) {
-  using namespace Intrinsic;
-  return is_contained({fabs, copysign, sqrt, fma, fmuladd, minnum, maxnum, minimum, maximum, minimumnum, maximumnum,
-                       floor, ceil, trunc, rint, nearbyint, round, roundeven, is_fpclass},
-                      id) ||
-         is_contained({abs, smin, smax, umin, umax, scmp, ucmp, ctpop, ctlz, cttz, bswap, bitreverse, fshl, fshr,
-                       sadd_sat, ssub_sat, uadd_sat, usub_sat},
-                      id) ||
-         is_contained({sadd_with_overflow, ssub_with_overflow, smul_with_overflow, uadd_with_overflow,
-                       usub_with_overflow, umul_with_overflow},
-                      id);
+  constexpr StringLiteral names = "fabs copysign sqrt fma fmuladd minnum maxnum minimum maximum minimumnum maximumnum floor ceil trunc rint nearbyint round roundeven is.fpclass abs smin smax umin umax scmp ucmp ctpop ctlz cttz bswap bitreverse fshl fshr sadd.sat ssub.sat uadd.sat usub.sat sadd.with.overflow ssub.with.overflow smul.with.overflow uadd.with.overflow usub.with.overflow umul.with.overflow";
+  return is_contained(split(names, ' '), Intrinsic::getBaseName(id).substr(StringRef("llvm.").size()));
 }
 
 Value *widenCall(Lanes &lanes, CallInst &call) {

@@ -8,6 +8,7 @@
 #include "targets/cpu/vector/stack_slots.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
@@ -111,7 +112,7 @@ void addGangParameters(ThreadFunction &thread) {
                            [&](Function &replacement) { old->replaceAllUsesWith(replacement.getArg(0)); });
   constexpr unsigned mostThreads = warpSize * warpSize;
   const auto limit = [&](ThreadFunction::Parameter parameter, unsigned end) {
-    thread[parameter]->addAttr(Attribute::get(types.getContext(), Attribute::Range, {APInt(32, 0), APInt(32, end)}));
+    thread[parameter]->addAttr(Attribute::get(types.getContext(), Attribute::Range, ConstantRange(APInt(32, 0), APInt(32, end))));
   };
   limit(ThreadFunction::Lane, thread.width);
   limit(ThreadFunction::Column, mostThreads / thread.width);

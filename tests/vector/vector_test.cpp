@@ -1,0 +1,143 @@
+// Which kernels get vector code, and what their idle and faulting lanes do.
+#include "paths.h"
+
+#include <sys/mman.h>
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+namespace gridkiln {
+namespace {
+
+using testing::HasSubstr;
+
+std::string kernelWith(const std::string &body) {
+  return "extern \"C\" __global__ void kernel(int *data, int *wild, int n) {\nconst int i = threadIdx.x;\n" + body +
+         "\n}";
+}
+
+/// On each target that has vectors, with source lines.
+void forEachVectorBuild(const Device &device, const std::string &body,
+                        const std::function<void(const Function &)> &check) {
+  for (const std::string &target : vectorTargets()) {
+    SCOPED_TRACE(target + ": " + body);
+    const Artifact artifact =
+        compileForCpu(kernelWith(body), true, {.target = target, .options = {.debugInfo = DebugInfo::Lines}});
+    ASSERT_GT(artifact.kernels[0].vectorLanes, 1) << artifact.kernels[0].scalarReason;
+    check(Module(device, artifact).function());
+  }
+}
+
+/// One page that can be used, between two that cannot.
+struct FencedPage {
+  FencedPage() { mprotect(words, bytes, PROT_READ | PROT_WRITE); }
+  ~FencedPage() { munmap(words - count, 3 * bytes); }
+
+  static constexpr std::size_t bytes = 4096, count = bytes / sizeof(int);
+  int *const words =
+      static_cast<int *>(mmap(nullptr, 3 * bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) + count;
+};
+
+TEST_F(VectorTest, SaysWhyAKernelStaysScalar) {
+  const std::pair<const char *, const char *> cases[] = {
+      {"while (atomicCAS(data, 0, 1) != 0); data[1]++; atomicExch(data, 0);", "may wait for another thread"},
+      {"while (*(volatile int *)data != i); *(volatile int *)data = i + 1;", "may wait for another thread"},
+      {"if (data[i]) { data[i] = 2; __syncthreads(); } else { __syncthreads(); wild[i] = 1; }",
+       "come to a barrier by different ways"},
+      {"if (data[i]) { data[i] = 2; __syncwarp(); } else { __syncwarp(); wild[i] = 1; }",
+       "warp operation may come to it by different ways"},
+      {"asm volatile(\"bar.sync 1, 64;\");", "a part of the block"},
+      {"printf(\"%d\", i);", "it prints"}};
+  for (const auto &[body, reason] : cases) {
+    const Kernel kernel = compileForCpu(kernelWith(body)).kernels[0];
+    EXPECT_EQ(kernel.vectorLanes, 1) << body;
+    EXPECT_THAT(kernel.scalarReason, HasSubstr(reason)) << body;
+  }
+  const std::string plain = kernelWith("data[i] = n;");
+  EXPECT_EQ(compileForCpu(plain, false).kernels[0].scalarReason, "GRIDKILN_VECTORIZE is 0");
+  EXPECT_EQ(compileForCpu(plain, true, {.target = "cpu_v2"}).kernels[0].vectorLanes, 1);
+  EXPECT_EQ(compileForCpu(plain, true, {.target = "cpu_v3"}).kernels[0].vectorLanes, 8);
+}
+
+TEST_F(VectorTest, IdleLanesTouchNoMemoryAndDivideNothing) {
+  // With n = 5 each reads and writes at the very edge of the page, and each leaves 5 in its first word.
+  const char *const bodies[] = {
+      "if (i < n) data[1019 + i] += 1; __syncthreads(); if (i == 0) data[0] = data[1023] * n;",
+      "if (i >= n) data[i - n] += n;",
+      "if (i >= n) data[unsigned(i - n)] += n;",
+      "if (i < n) ((char *)data)[4091 + i] += 1; if (i == 0) data[0] = n;",
+      "if (i < n) { int2 &p = ((int2 *)data)[507 + i]; p.x += p.y; p.y += n; } if (i == 0) data[0] = n;",
+      "if (i < n) data[i * i * 63] += n;",
+      "int *p = i == 3 ? data : wild; if (i == n - 2) *p += n;",
+      "if (i == n + 100) *wild = 1; if (i == n + 101) data[0] = *wild; if (i == 0) data[0] = n;",
+      "if (i < n) atomicAdd(data + (i < 5 ? 0 : 5000), 1);",
+      "if (i != n) data[i] = 25 / (n - i);",
+      "if (i != n) data[i] = (25ll << 33) / (n - i) >> 33;"};
+  installCrashHandlers();
+  for (const char *body : bodies)
+    forEachVectorBuild(device, body, [&](const Function &kernel) {
+      const FencedPage page;
+      kernel({.block = 45}, page.words, static_cast<int *>(nullptr), 5);
+      device.synchronize();
+      EXPECT_EQ(page.words[0], 5);
+    });
+}
+
+TEST_F(VectorTest, AnIndexMayWrapWithinAGang) {
+  forEachVectorBuild(device, "wild[i] = data[(unsigned char)(i + n)] + data[128 + (signed char)(i + n / 2)];",
+                     [&](const Function &kernel) {
+                       std::vector<int> numbers(256), expected(64);
+                       std::iota(numbers.begin(), numbers.end(), 0);
+                       for (int i = 0; i < 64; ++i) expected[i] = (i + 250) % 256 + (i + 125 + 128) % 256;
+                       const Buffer results = Buffer::from(device, std::vector<int>(64));
+                       kernel({.block = 64}, Buffer::from(device, numbers), results, 250);
+                       EXPECT_EQ(results.read<int>(), expected);
+                     });
+}
+
+TEST_F(VectorTest, AFaultNamesItsThreadAndLine) {
+  // With n = 37, that thread is the first to go wrong.
+  const std::pair<const char *, const char *> cases[] = {
+      {"data[i + 1024 - n] = 1;", "invalid memory access"},
+      {"wild[i] = data[i + 1024 - n];", "invalid memory access"},
+      {"((int4 *)data)[i + 256 - n] = make_int4(i, 1, 2, 3);", "invalid memory access"},
+      {"wild[i] = data[i * i * (i == n)];", "invalid memory access"},
+      {"((char *)data)[i * i * 3] = 1;", "invalid memory access"},
+      {"*(i == n ? (int *)64 : data + i) = 1;", "invalid memory access at 0x40"},
+      {"*(int *)((long long)data ^ (long long)(i == n) << 60) = 1;", "invalid or misaligned memory access"},
+      {"if (i >= n) wild[i] = data[n * 30];", "invalid memory access"},
+      {"atomicAdd(data + i * 28, 1);", "invalid memory access"},
+      {"data[i] = 100 / (i - n);", "integer division by zero"},
+      {"if (i % n == 0 && i > 0) __trap();", "trap"},
+      {"__syncwarp(i == n ? 1 : ~0u);", "the mask of a warp operation lacks"},
+      {"if (i >= n) __syncwarp(); __syncthreads(); data[i] = 1;", "deadlock"}};
+  installCrashHandlers();
+  for (const auto &[body, cause] : cases)
+    forEachVectorBuild(device, body, [&](const Function &kernel) {
+      const FencedPage page, other;
+      const auto run = [&] {
+        kernel({.block = 50}, page.words, other.words, 37);
+        device.synchronize();
+      };
+      EXPECT_ERROR(Fault, "thread (37, 0, 0): " + std::string(cause), run());
+      EXPECT_ERROR(Fault, "kernel.cu:3", run());
+    });
+}
+
+TEST_F(VectorTest, AtomicsGiveEachThreadItsOwnTurn) {
+  const char *const bodies[] = {"if (i % 3) wild[atomicAdd(data, 2) / 2] += 1;",
+                                "for (int k = i; k < 90; k += n) if (k % 3) wild[atomicAdd(data, 2) / 2] += 1;",
+                                "if (i % 3 == 0) return; int old = *data, seen; do { seen = old; old = atomicCAS(data, "
+                                "seen, seen + 2); } while (old != seen); wild[old / 2] += 1;"};
+  for (const char *body : bodies)
+    forEachVectorBuild(device, body, [&](const Function &kernel) {
+      const Buffer counter = Buffer::from(device, std::vector{0}), taken = Buffer::from(device, std::vector<int>(60));
+      kernel({.block = 90}, counter, taken, 90);
+      EXPECT_EQ(counter.read<int>().front(), 120);
+      EXPECT_EQ(taken.read<int>(), std::vector(60, 1));
+    });
+}
+
+} // namespace
+} // namespace gridkiln
