@@ -128,8 +128,8 @@ TEST_F(VectorTest, AFaultNamesItsThreadAndLine) {
 TEST_F(VectorTest, AtomicsGiveEachThreadItsOwnTurn) {
   const char *const bodies[] = {"if (i % 3) wild[atomicAdd(data, 2) / 2] += 1;",
                                 "for (int k = i; k < 90; k += n) if (k % 3) wild[atomicAdd(data, 2) / 2] += 1;",
-                                "if (i % 3 == 0) return; int old = *data, seen; do { seen = old; old = atomicCAS(data, "
-                                "seen, seen + 2); } while (old != seen); wild[old / 2] += 1;"};
+                                ("if (i % 3 == 0) return; int old = *data, seen; do { seen = old; old = atomicCAS(data, "
+                                "seen, seen + 2); } while (old != seen); wild[old / 2] += 1;")};
   for (const char *body : bodies)
     forEachVectorBuild(device, body, [&](const Function &kernel) {
       const Buffer counter = Buffer::from(device, std::vector{0}), taken = Buffer::from(device, std::vector<int>(60));

@@ -22,6 +22,7 @@
 #include "targets/cpu/passes/entries.h"
 #include "targets/cpu/passes/expand_nvvm.h"
 #include "targets/cpu/passes/faults.h"
+#include "targets/cpu/passes/fuse_products.h"
 #include "targets/cpu/passes/gpu_behavior.h"
 #include "targets/cpu/passes/pass_thread.h"
 #include "targets/cpu/passes/special_registers.h"
@@ -101,6 +102,7 @@ void bindToRuntime(Compilation &compilation, std::uint32_t level) {
   Module &module = *compilation.module;
   checkTrapsAndDivisions(module);
   checkUnreachables(module);
+  if (level >= 3 && compilation.options.optimizationLevel > 0) fuseProducts(module);
   matchGpuNumerics(module);
   lowerAtomics(module);
   insertYields(module);

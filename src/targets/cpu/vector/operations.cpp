@@ -174,6 +174,10 @@ Value *emitVector(Lanes &lanes, Instruction &instruction) {
   if (instruction.getType()->isVectorTy() ||
       any_of(instruction.operands(), [](Value *operand) { return operand->getType()->isVectorTy(); }))
     return isa<BitCastInst>(instruction) ? repack(lanes, cast<BitCastInst>(instruction)) : lanes.runByLane(instruction);
+  // The result of a warp operation, which is the low half of what the service returns.
+  if (Value *low = nullptr; isa<TruncInst>(instruction) && instruction.getType()->isIntegerTy(32) && isa<CallInst>(instruction.getOperand(0)) &&
+      match(vector(0), m_Or(m_Shl(m_Value(), m_SpecificInt(32)), m_ZExt(m_Value(low)))) && low->getType() == lanes.widen(instruction.getType()))
+    return low;
   if (instruction.isIntDivRem()) return divide(lanes, instruction);
   if (isa<GetElementPtrInst>(instruction)) {
     const bool hasVector = !all_of(instruction.operands(), [&](Value *v) { return lanes.shapes[v].isUniform(); });
