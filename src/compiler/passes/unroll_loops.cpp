@@ -82,6 +82,7 @@ PreservedAnalyses PlanFullUnrollPass::run(Loop &loop, LoopAnalysisManager &, Loo
 }
 
 PreservedAnalyses UnrollLoadLoopsPass::run(Function &function, FunctionAnalysisManager &analyses) {
+  if (function.hasFnAttribute(outOfOrderAttribute)) return PreservedAnalyses::all();
   auto &loops = analyses.getResult<LoopAnalysis>(function);
   bool changed = false;
   for (Loop *loop : loops.getLoopsInPreorder()) {

@@ -19,6 +19,9 @@ private:
   llvm::DenseMap<const llvm::Function *, std::uint64_t> growth;
 };
 
+/// Marks a function for a processor that overlaps reads by itself.
+constexpr llvm::StringLiteral outOfOrderAttribute = "gridkiln-out-of-order";
+
 /// Unrolls small inner loops that read memory, so that several reads are under way at once: a GPU runs in order.
 struct UnrollLoadLoopsPass : llvm::PassInfoMixin<UnrollLoadLoopsPass> {
   static llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);

@@ -13,6 +13,7 @@
 #include "compiler/passes/lower_printf.h"
 #include "compiler/passes/rewrite.h"
 #include "compiler/passes/soften_fp128.h"
+#include "compiler/passes/unroll_loops.h"
 #include "compiler/promised_block.h"
 #include "runtime/drivers/cpu/targets.h"
 #include "targets/cpu/builtins.h"
@@ -149,6 +150,9 @@ public:
     foldReflect(compilation, reflectedArchitecture);
     expandNvvm(compilation);
     checkTrapsAndDivisions(*compilation.module);
+    // Lanes would part ways for the remainder of an unrolled loop.
+    for (Function &function : *compilation.module)
+      if (!function.isDeclaration()) function.addFnAttr(outOfOrderAttribute);
   }
 
   void linkLibraries(Compilation &compilation) override {

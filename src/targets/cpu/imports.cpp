@@ -23,7 +23,9 @@ CallInst *callService(IRBuilderBase &builder, StringRef name, Type *result, Arra
     call->setDoesNotReturn();
     call->addFnAttr(Attribute::Cold);
   } else {
+    // Also on the function, or the optimizer would take it off the call.
     call->setConvergent();
+    cast<Function>(call->getCalledOperand())->setConvergent();
   }
   return call;
 }

@@ -11,7 +11,7 @@ static std::uint64_t addressOf(const Gang &gang, int lane) {
   return gang.base + step * (form == Gang::Indexed ? gang.indices[lane] : lane);
 }
 
-void blameAccess(Gang &gang, std::optional<void *> &address) {
+void blameAccess(Gang &gang, std::optional<void *> address) {
   constexpr std::uint64_t widestElement = 8, userAddresses = std::uint64_t{1} << 47;
   const std::uint64_t page = reinterpret_cast<std::uintptr_t>(address.value_or(nullptr)) / pageBytes;
   // The processor names the page, but not always the element. Only a misaligned one can start before that page.
@@ -20,7 +20,7 @@ void blameAccess(Gang &gang, std::optional<void *> &address) {
       const std::uint64_t own = addressOf(gang, lane);
       if (!(gang.lanes >> lane & 1) || (address ? (own + reach) / pageBytes != page : own < userAddresses)) continue;
       gang.lanes = 1U << lane;
-      if (address && reach == 0) address = reinterpret_cast<void *>(own);
+
       return;
     }
 }

@@ -49,7 +49,7 @@ public:
   GangWriter(Lanes &lanes, const Schedule &schedule, const GangSite &site,
              const SmallPtrSetImpl<const Instruction *> &mayDeadlock)
       : lanes(lanes), builder(lanes.builder), schedule(schedule), site(site), mayDeadlock(mayDeadlock),
-        function(*builder.GetInsertBlock()->getParent()), places(schedule.steps.size()) {}
+        function(*builder.GetInsertBlock()->getParent()), allLanes(lanes.mask), places(schedule.steps.size()) {}
 
   SmallVector<BasicBlock *> run() {
     if (schedule.steps.front().fate == Fate::Ends) {
@@ -58,7 +58,7 @@ public:
     }
     const auto runs = [](const Step &step) { return step.fate != Fate::Ends; };
     for (const Step &step : make_filter_range(schedule.steps, runs)) declare(step);
-    builder.CreateStore(lanes.mask, places.front().waiting);
+    builder.CreateStore(allLanes, places.front().waiting);
     builder.CreateBr(places.front().body);
     for (const Step &step : make_filter_range(schedule.steps, runs)) emit(step);
 
@@ -105,11 +105,11 @@ private:
     }
     place.body->moveAfter(&function.back());
     builder.SetInsertPoint(place.body);
-    lanes.enter(load(place.waiting));
+    lanes.enter(step.isWhole() ? allLanes : load(place.waiting));
     for (const PHINode &phi : step.block->phis()) lanes.define(&phi, load(brought[&phi]));
     clear(step);
 
-    MemoryAccesses accesses(lanes, *step.block);
+    MemoryAccesses accesses(lanes, *step.block, step.isInLoop ? gathersInLoops : gathersElsewhere);
     for (Instruction &instruction : make_range(step.block->getFirstNonPHIIt(), std::prev(step.block->end()))) {
       builder.SetCurrentDebugLocation(instruction.getDebugLoc());
       if (step.fate != Fate::Faults && isSameForBlock(instruction))
@@ -239,7 +239,7 @@ private:
     if (first < 0) return void(builder.CreateBr(site.end));
     const Step &next = schedule.steps[first];
     Place &place = places[first];
-    if (next.block == occupied) return void(builder.CreateBr(place.body));
+    if (next.block == occupied || next.isWhole()) return void(builder.CreateBr(place.body));
     // The end of a loop, whose header is written already.
     if (!place.body->empty()) return emitTest(next);
     if (!place.test) place.test = lanes.newBlock();
@@ -261,7 +261,9 @@ private:
   const GangSite &site;
   const SmallPtrSetImpl<const Instruction *> &mayDeadlock;
   Function &function;
+  Value *const allLanes;
   std::vector<Place> places;
+  unsigned gathersInLoops = 8, gathersElsewhere = 2;
   DenseMap<const PHINode *, AllocaInst *> brought;
   SmallVector<AllocaInst *> variables;
   SmallPtrSet<const Value *, 32> sameForBlock;

@@ -176,7 +176,8 @@ Value *Lanes::runByLane(const Instruction &instruction, function_ref<Value *(Ins
   Value *initial = hasResult && !isSpilled ? PoisonValue::get(widen(type)) : nullptr;
   Value *results = whileAny(toBits(mask), initial, [&](Value *left, Value *soFar) -> Turn {
     Value *lane = firstOf(left);
-    if (instruction.mayReadOrWriteMemory()) note(offsetof(Gang, lanes), left);
+    if (instruction.mayReadOrWriteMemory())
+      note(offsetof(Gang, lanes), builder.CreateAnd(left, builder.CreateNeg(left)));
     if (call && !(callee && callee->isDeclaration())) setThreadIndex(lane);
     Value *index = builder.CreateZExt(lane, builder.getInt64Ty());
     Instruction *own = copy(instruction, [&](Value *operand) {

@@ -1,6 +1,7 @@
 #include "targets/cpu/vector/memory.h"
 
 #include "compiler/address_spaces.h"
+#include "targets/cpu/imports.h"
 #include "targets/cpu/vector/prepare.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -61,7 +62,8 @@ RecurKind reductionFor(AtomicRMWInst::BinOp operation) {
 
 } // namespace
 
-MemoryAccesses::MemoryAccesses(Lanes &lanes, BasicBlock &block) : lanes(lanes), builder(lanes.builder) {
+MemoryAccesses::MemoryAccesses(Lanes &lanes, BasicBlock &block, unsigned &gathersByHand)
+    : lanes(lanes), builder(lanes.builder), gathersByHand(gathersByHand) {
   // A group of loads is made at its first, and one of stores at its last. So a load may join any recent group up to a
   // write, and a store only the access just before it.
   constexpr std::size_t recent = 8;
@@ -146,7 +148,7 @@ void MemoryAccesses::emitGroup(const Group &group) {
   const bool isMasked = size >= 4 || lanes.thread.processorLevel >= 4;
   if (group.stride != 0 &&
       !(isRecordStride(group.stride, size) && (isMasked || group.stride == size * std::ssize(group.members))))
-    return define(emitScattered(group));
+    return define(emitScattered(group, /*isRare=*/false));
 
   auto [first, holds] = group.address.emitFirst(lanes);
   if (!isMasked && group.stride != 0) holds = builder.CreateAnd(holds, lanes.all(lanes.mask));
@@ -164,7 +166,7 @@ void MemoryAccesses::emitGroup(const Group &group) {
 
   builder.SetInsertPoint(slow);
   const std::optional<std::int64_t> form = notedForm;
-  const Values scattered = emitScattered(group);
+  const Values scattered = emitScattered(group, /*isRare=*/true);
   if (form && notedForm != form) lanes.note(offsetof(Gang, stepAndForm), builder.getInt32(*form));
   notedForm = form;
   lanes.noteLanes();
@@ -199,6 +201,7 @@ MemoryAccesses::Values MemoryAccesses::emitContiguous(const Group &group, Value 
   const unsigned size = sizeOf(leader), count = *group.stride / size, width = lanes.width;
   Type *element = getLoadStoreType(&leader), *whole = FixedVectorType::get(element, count * width);
   Value *mask = lanes.mask;
+  isMasked &= group.members.size() != count || mask != ConstantInt::getTrue(mask->getType());
   if (count > 1) {
     SmallVector<int> owners(count * width, width);
     for (const std::int64_t distance : make_second_range(group.members))
@@ -231,28 +234,49 @@ MemoryAccesses::Values MemoryAccesses::emitContiguous(const Group &group, Value 
   return results;
 }
 
-MemoryAccesses::Values MemoryAccesses::emitScattered(const Group &group) {
+MemoryAccesses::Values MemoryAccesses::emitScattered(const Group &group, bool isRare) {
   Values results;
-  for (Instruction *access : make_first_range(group.members)) {
-    const bool isLoad = isa<LoadInst>(access);
-    Value *result = nullptr;
-    if (sizeOf(*access) < 4 || (!isLoad && lanes.thread.processorLevel < 4)) {
-      result = lanes.runByLane(*access);
-    } else {
-      const auto [pointers, base, indices, step] =
-          Address(getLoadStorePointerOperand(access), lanes.shapes, /*splitsIndices=*/false).emitAll(lanes);
-      noteForm(indices ? Gang::Indexed : Gang::Listed, step);
-      if (indices) lanes.note(offsetof(Gang, base), base);
-      lanes.note(offsetof(Gang, indices), indices ? indices : pointers);
-      Type *type = lanes.widen(getLoadStoreType(access));
-      const Align alignment(sizeOf(*access));
-      result = isLoad
-                   ? builder.CreateMaskedGather(type, pointers, alignment, lanes.mask, Constant::getNullValue(type))
-                   : builder.CreateMaskedScatter(lanes.vector(access->getOperand(0)), pointers, alignment, lanes.mask);
-    }
-    if (isLoad) results.push_back(result);
-  }
+  for (Instruction *access : make_first_range(group.members))
+    if (Value *result = emitScattered(*access, isRare); isa<LoadInst>(access)) results.push_back(result);
   return results;
+}
+
+Value *MemoryAccesses::emitScattered(Instruction &access, bool isRare) {
+  const bool isLoad = isa<LoadInst>(access),
+             hasInstruction = sizeOf(access) >= 4 && (isLoad || lanes.thread.processorLevel >= 4);
+  const bool mayBeByHand = isLoad && !isRare && gathersByHand > 0;
+  if (!hasInstruction && !mayBeByHand) return lanes.runByLane(access);
+
+  const auto [pointers, base, indices, step] =
+      Address(getLoadStorePointerOperand(&access), lanes.shapes, /*splitsIndices=*/false).emitAll(lanes);
+  const unsigned registerBytes = lanes.thread.processorLevel >= 4 ? 64 : 32;
+  const bool fitsOneRegister = std::max<std::int64_t>(sizeOf(access), indices ? 4 : 8) * lanes.width <= registerBytes;
+  if (mayBeByHand && (!hasInstruction || !fitsOneRegister || sizeOf(access) == 8))
+    return gatherByHand(access.getType(), pointers);
+
+  noteForm(indices ? Gang::Indexed : Gang::Listed, step);
+  if (indices) lanes.note(offsetof(Gang, base), base);
+  lanes.note(offsetof(Gang, indices), indices ? indices : pointers);
+  const Align alignment(sizeOf(access));
+  if (!isLoad) return builder.CreateMaskedScatter(lanes.vector(access.getOperand(0)), pointers, alignment, lanes.mask);
+  Type *type = lanes.widen(access.getType());
+  return builder.CreateMaskedGather(type, pointers, alignment, lanes.mask, Constant::getNullValue(type));
+}
+
+Value *MemoryAccesses::gatherByHand(Type *type, Value *pointers) {
+  --gathersByHand;
+  // An idle lane reads a zero in place of its own address.
+  Value *zero = lanes.scratch(0);
+  builder.CreateStore(builder.getInt64(0), zero);
+  noteForm(Gang::Listed, 0);
+  lanes.note(offsetof(Gang, addresses), builder.CreateSelect(lanes.mask, pointers, lanes.splat(zero)));
+  Value *result = PoisonValue::get(lanes.widen(type));
+  for (unsigned lane = 0; lane < lanes.width; ++lane) {
+    Value *pointer =
+        loadThreadMember(builder, builder.getPtrTy(), offsetof(Thread, gang.addresses) + lane * sizeof(std::uint64_t));
+    result = builder.CreateInsertElement(result, builder.CreateAlignedLoad(type, pointer, Align(1)), lane);
+  }
+  return result;
 }
 
 Value *MemoryAccesses::emitAtomic(Instruction &instruction) {

@@ -7,7 +7,9 @@ namespace gridkiln::cpu {
 /// Writes the loads, stores and atomic operations of one block. None touches an inactive lane's address.
 class MemoryAccesses {
 public:
-  MemoryAccesses(Lanes &lanes, llvm::BasicBlock &block);
+  /// `gathersByHand` counts down the gathers that may still be written as a load for each lane, which is faster than
+  /// several of the processor's own, but much more code.
+  MemoryAccesses(Lanes &lanes, llvm::BasicBlock &block, unsigned &gathersByHand);
 
   /// Returns false if the instruction is none of those.
   bool emit(llvm::Instruction &instruction);
@@ -25,13 +27,16 @@ private:
   void emitGroup(const Group &group);
   Values emitUniform(llvm::Instruction &access, llvm::Value *pointer);
   Values emitContiguous(const Group &group, llvm::Value *first, bool isMasked);
-  Values emitScattered(const Group &group);
+  Values emitScattered(const Group &group, bool isRare);
+  llvm::Value *emitScattered(llvm::Instruction &access, bool isRare);
+  llvm::Value *gatherByHand(llvm::Type *type, llvm::Value *pointers);
   llvm::Value *emitAtomic(llvm::Instruction &instruction);
   llvm::Value *emitCombined(llvm::AtomicRMWInst &update, bool isPrivate);
   void noteForm(Gang::Form form, std::int64_t step);
 
   Lanes &lanes;
   llvm::IRBuilderBase &builder;
+  unsigned &gathersByHand;
   std::vector<Group> groups;
   llvm::DenseMap<const llvm::Instruction *, std::size_t> groupOf;
   std::optional<std::int64_t> notedForm;

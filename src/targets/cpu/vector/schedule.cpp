@@ -29,7 +29,7 @@ Schedule::Schedule(const ThreadFunction &thread, const LoopInfo &loops) : shapes
   const std::vector<BasicBlock *> order = inFlowOrder(*thread.function, loops);
   for (BasicBlock *block : order) {
     indices[block] = steps.size();
-    steps.push_back({block, fates.at(block), BitVector(order.size())});
+    steps.push_back({block, fates.at(block), loops.getLoopFor(block) != nullptr, BitVector(order.size())});
   }
   // Each round carries what it learns once around the loops. Real kernels need a handful.
   constexpr unsigned mostRounds = 256;
@@ -71,6 +71,9 @@ void Schedule::leave(const Step &from, ArrayRef<BasicBlock *> targets, bool allG
   if (first < 0) return;
   Step &next = steps[first];
   if (!allGo || next.block != targets.front()) set(next.mayBeEmpty);
+  if (from.someHaveEnded || isa<ReturnInst>(from.block->back()) ||
+      any_of(targets, [&](const BasicBlock *target) { return (*this)[target].fate == Fate::Ends; }))
+    set(next.someHaveEnded);
   waiting.reset(first);
   changed |= waiting.test(next.waiting);
   next.waiting |= waiting;

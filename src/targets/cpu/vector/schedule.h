@@ -24,11 +24,16 @@ llvm::DenseMap<const llvm::BasicBlock *, Fate> findFates(const llvm::Function &f
 class Schedule {
 public:
   struct Step {
+    /// Whether every lane that the gang started with is there.
+    bool isWhole() const { return fate == Fate::GoesOn && waiting.none() && !someHaveEnded; }
+
     llvm::BasicBlock *block;
     Fate fate;
+    bool isInLoop;
     llvm::BitVector waiting; ///< The later steps at which other lanes may be.
     bool mayBeEmpty = false; ///< The gang may come here with no lane for it.
     bool isJoin = false;     ///< Lanes may come while others are waiting here.
+    bool someHaveEnded = false;
   };
 
   /// The function's loops must be simplified, and in closed form.
