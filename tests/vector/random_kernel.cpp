@@ -110,23 +110,29 @@ private:
   }
 
   std::string statement(const Context &context) {
-    Patterns patterns = {"$V += $E;",
-                         "$V = $E;",
-                         "$V ^= $E;",
-                         "u = u * 3 + $U;",
-                         "own[$E % 8] += $E;",
-                         "own[u % 8] = $E;",
-                         "out[(1 + $U % 3) * total + id] += $E;",
-                         "out[4 * total + 4 * id + $E % 4] ^= $E;",
-                         "{ unsigned *p = out + 4 * total + 4 * id; p[2] = $V; p[0] = $V; p[3] = u; }",
-                         "((unsigned char *)(out + 8 * total))[id] += $E;",
-                         "((unsigned long long *)(out + 10 * total))[id] += $E;",
-                         "atomicAdd(counters + $I % 8, $E);",
-                         "atomicMax(counters + 8 + n % 8, $E);",
-                         "if ($E % 16 == 0) $V += descend($E % 99);",
-                         "if ($E % 16 == 3) return;",
-                         "{ const unsigned d = $E % 3; if (d) $V += 1000 / d; }",
-                         "if (threadIdx.x >= $N) $V += in[threadIdx.x - 1];"};
+    Patterns patterns = {
+        "$V += $E;",
+        "$V = $E;",
+        "$V ^= $E;",
+        "{ const unsigned *p = in + 3 * (int)($I % 1024); $V += p[1] * 3 + p[2] - p[0]; }",
+        "{ const unsigned char *p = (const unsigned char *)in + 4 * (int)$I; $V += p[3] * 3 + p[1] - p[0] * p[2]; }",
+        "{ const int k = (id + n) % 1024; $V += in[2 * k + 1] * 3 + in[2 * k]; }",
+        "$V += (unsigned)(((const unsigned long long *)in)[$I % 2048] >> 20);",
+        "$V += (unsigned)((float)($E % 99) * 1.1f + (float)($E % 99) * 0.7f - 3.3f);",
+        "u = u * 3 + $U;",
+        "own[$E % 8] += $E;",
+        "own[u % 8] = $E;",
+        "out[(1 + $U % 3) * total + id] += $E;",
+        "out[4 * total + 4 * id + $E % 4] ^= $E;",
+        "{ unsigned *p = out + 4 * total + 4 * id; p[2] = $V; p[0] = $V; p[3] = u; }",
+        "((unsigned char *)(out + 8 * total))[id] += $E;",
+        "((unsigned long long *)(out + 10 * total))[id] += $E;",
+        "atomicAdd(counters + $I % 8, $E);",
+        "atomicMax(counters + 8 + n % 8, $E);",
+        "if ($E % 16 == 0) $V += descend($E % 99);",
+        "if ($E % 16 == 3) return;",
+        "{ const unsigned d = $E % 3; if (d) $V += 1000 / d; }",
+        "if (threadIdx.x >= $N) $V += in[threadIdx.x - 1];"};
     const auto allow = [&](bool condition, const Patterns &more) {
       if (condition) patterns.insert(patterns.end(), more.begin(), more.end());
     };

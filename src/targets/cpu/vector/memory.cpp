@@ -236,19 +236,32 @@ MemoryAccesses::Values MemoryAccesses::emitContiguous(const Group &group, Value 
 
 MemoryAccesses::Values MemoryAccesses::emitScattered(const Group &group, bool isRare) {
   Values results;
-  for (Instruction *access : make_first_range(group.members))
-    if (Value *result = emitScattered(*access, isRare); isa<LoadInst>(access)) results.push_back(result);
+  const auto [leader, start] = group.members.front();
+  for (const auto &[access, distance] : group.members)
+    if (isa<StoreInst>(access))
+      emitScattered(*access, 0, isRare);
+    else // The addresses of later loads are not computed yet.
+      results.push_back(emitScattered(*leader, distance - start, isRare));
   return results;
 }
 
-Value *MemoryAccesses::emitScattered(Instruction &access, bool isRare) {
+/// Makes the access `shift` bytes past its address.
+Value *MemoryAccesses::emitScattered(Instruction &access, std::int64_t shift, bool isRare) {
   const bool isLoad = isa<LoadInst>(access),
              hasInstruction = sizeOf(access) >= 4 && (isLoad || lanes.thread.processorLevel >= 4);
   const bool mayBeByHand = isLoad && !isRare && gathersByHand > 0;
-  if (!hasInstruction && !mayBeByHand) return lanes.runByLane(access);
+  if (!hasInstruction && !mayBeByHand)
+    return lanes.runByLane(access, [&](Instruction &own) {
+      if (shift != 0) {
+        own.setOperand(0, IRBuilder<>(&own).CreatePtrAdd(own.getOperand(0), builder.getInt64(shift)));
+        setLoadStoreAlignment(&own, Align(1));
+      }
+      return &own;
+    });
 
-  const auto [pointers, base, indices, step] =
-      Address(getLoadStorePointerOperand(&access), lanes.shapes, /*splitsIndices=*/false).emitAll(lanes);
+  Address address(getLoadStorePointerOperand(&access), lanes.shapes, /*splitsIndices=*/false);
+  address.offset += shift;
+  const auto [pointers, base, indices, step] = address.emitAll(lanes);
   const unsigned registerBytes = lanes.thread.processorLevel >= 4 ? 64 : 32;
   const bool fitsOneRegister = std::max<std::int64_t>(sizeOf(access), indices ? 4 : 8) * lanes.width <= registerBytes;
   if (mayBeByHand && (!hasInstruction || !fitsOneRegister || sizeOf(access) == 8))

@@ -28,7 +28,7 @@ private:
   Values emitUniform(llvm::Instruction &access, llvm::Value *pointer);
   Values emitContiguous(const Group &group, llvm::Value *first, bool isMasked);
   Values emitScattered(const Group &group, bool isRare);
-  llvm::Value *emitScattered(llvm::Instruction &access, bool isRare);
+  llvm::Value *emitScattered(llvm::Instruction &access, std::int64_t shift, bool isRare);
   llvm::Value *gatherByHand(llvm::Type *type, llvm::Value *pointers);
   llvm::Value *emitAtomic(llvm::Instruction &instruction);
   llvm::Value *emitCombined(llvm::AtomicRMWInst &update, bool isPrivate);
