@@ -8,7 +8,6 @@
 
 #include "compiler/kernels.h"
 #include "compiler/passes/accesses.h"
-#include "compiler/promised_block.h"
 
 #include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -174,8 +173,6 @@ void foldBlock(llvm::Module &module, Dim3 block) {
       {Intrinsic::nvvm_read_ptx_sreg_ntid_x, Intrinsic::nvvm_read_ptx_sreg_tid_x, block.x},
       {Intrinsic::nvvm_read_ptx_sreg_ntid_y, Intrinsic::nvvm_read_ptx_sreg_tid_y, block.y},
       {Intrinsic::nvvm_read_ptx_sreg_ntid_z, Intrinsic::nvvm_read_ptx_sreg_tid_z, block.z}};
-  for (llvm::Function *kernel : compiler::kernelsOf(module))
-    compiler::promiseBlock(*kernel, {block.x, block.y, block.z});
   for (llvm::Function &function : module)
     for (Instruction &instruction : instructions(function))
       if (auto *read = dyn_cast<IntrinsicInst>(&instruction))

@@ -41,9 +41,6 @@ TEST_F(VectorTest, AgreesWithScalarCodeOnRandomKernels) {
     }
     const Artifact artifact = compileForCpu(source, true, job);
     vectorized += artifact.kernels[0].vectorLanes > 1;
-    if (artifact.kernels[0].vectorLanes == 1 && std::getenv("GKR"))
-      std::printf("%u %s\n", seed, artifact.kernels[0].scalarReason.c_str()); // TEMPORARY
-    if (std::getenv("GKS")) std::puts(source.c_str());                        // TEMPORARY
     const Module vector(device, artifact), scalar(device, compileForCpu(source, false, job));
     for (const Dim3 block : tried) {
       const unsigned n = random() % 12;

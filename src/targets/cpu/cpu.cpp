@@ -14,7 +14,6 @@
 #include "compiler/passes/rewrite.h"
 #include "compiler/passes/soften_fp128.h"
 #include "compiler/passes/unroll_loops.h"
-#include "compiler/promised_block.h"
 #include "runtime/drivers/cpu/targets.h"
 #include "targets/cpu/builtins.h"
 #include "targets/cpu/image_writer.h"
@@ -93,7 +92,7 @@ const char *reasonForScalarCode(const Options &options, std::uint32_t level) {
 }
 
 std::optional<Index3> knownBlock(const Function &kernel) {
-  Index3 block = promisedBlock(kernel);
+  Index3 block = launchBounds(kernel).exactBlock;
   if (block[0] == 0) return std::nullopt;
   for (std::uint32_t &extent : block) extent = std::clamp(extent, 1U, warpSize * warpSize + 1);
   return block[0] * block[1] * block[2] <= warpSize * warpSize ? std::optional(block) : std::nullopt;

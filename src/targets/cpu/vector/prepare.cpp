@@ -97,7 +97,7 @@ void chooseGangs(ThreadFunction &thread) {
     thread.isWarp |= meeting ? !meeting->isBarrier() : asksForActiveLanes(instruction);
   }
   thread.width = thread.isWarp ? warpSize : thread.processorLevel >= 4 ? 16 : 8;
-  if (const char *w = std::getenv("GKW"); w && !thread.isWarp) thread.width = std::atoi(w); // TEMPORARY
+
   if (!thread.block) return;
   const auto [x, y, z] = *thread.block;
   thread.spansRows = y * z > 1 && x % thread.width != 0 && (thread.isWarp || x < thread.width);
@@ -112,7 +112,8 @@ void addGangParameters(ThreadFunction &thread) {
                            [&](Function &replacement) { old->replaceAllUsesWith(replacement.getArg(0)); });
   constexpr unsigned mostThreads = warpSize * warpSize;
   const auto limit = [&](ThreadFunction::Parameter parameter, unsigned end) {
-    thread[parameter]->addAttr(Attribute::get(types.getContext(), Attribute::Range, ConstantRange(APInt(32, 0), APInt(32, end))));
+    thread[parameter]->addAttr(
+        Attribute::get(types.getContext(), Attribute::Range, ConstantRange(APInt(32, 0), APInt(32, end))));
   };
   limit(ThreadFunction::Lane, thread.width);
   limit(ThreadFunction::Column, mostThreads / thread.width);

@@ -8,7 +8,6 @@
 #include "targets/cpu/vector/prepare.h"
 
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Support/TimeProfiler.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
 #include <llvm/Transforms/Scalar/BDCE.h>
@@ -195,13 +194,7 @@ bool build(ThreadFunction &thread, Function *&runner) {
   const std::uint64_t total = mostGangs(thread, onlyWholeRows) * bytes;
   if (total > room) throw NotVectorizable{"its threads need too much stack"};
   writer.frames->setAllocatedType(ArrayType::get(Type::getInt8Ty(runner->getContext()), total));
-  if (std::getenv("GKD")) {
-    thread.function->print(errs());
-    runner->print(errs());
-  }                                                   // TEMPORARY
-  if (verifyFunction(*runner, &errs())) std::abort(); // TEMPORARY
   passes.run(*runner, PromotePass(), EarlyCSEPass(), SimplifyCFGPass(), ADCEPass());
-  if (std::getenv("GKP")) runner->print(errs()); // TEMPORARY
   return onlyWholeRows;
 }
 
