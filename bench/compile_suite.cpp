@@ -6,6 +6,7 @@ void compileSuite(Report &report) {
   setenv("GRIDKILN_NO_CACHE", "1", 1);
   measureMemory(report);
   measureScaling(report);
+  measureGcn(report);
   if (!std::filesystem::exists(libdevice()))
     return Report::skip("the comparisons", "there is no CUDA toolkit at " + cudaHome().string() + "; set CUDA_HOME");
   // So that Gridkiln and its peers use the same toolkit.

@@ -23,5 +23,6 @@ void measureCuda(Report &report);
 void measureThreads(Report &report);
 void measureScaling(Report &report);
 void measureQuality(Report &report);
+void measureGcn(Report &report);
 
 } // namespace gridkiln::bench

@@ -7,10 +7,13 @@
 #include "compiler/kernels.h"
 #include "compiler/load.h"
 #include "compiler/passes/child_kernels.h"
+#include "compiler/passes/freeze_layout.h"
 #include "compiler/passes/inline_calls.h"
 #include "compiler/pinned_symbols.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Linker/IRMover.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/TimeProfiler.h>
@@ -151,6 +154,23 @@ void dropUnreachableFunctions(Module &module, ArrayRef<std::unique_ptr<Module>> 
   removeDeadSymbols(module);
 }
 
+/// Reads these symbols of a lazily loaded module, and all that they use.
+llvm::Error materializeUsed(ArrayRef<GlobalValue *> roots) {
+  SmallSetVector<Constant *, 16> used(roots.begin(), roots.end());
+  const auto addOperands = [&](User &user) {
+    for (Value *operand : user.operand_values())
+      if (isa<Constant>(operand) && !isa<ConstantData>(operand)) used.insert(cast<Constant>(operand));
+  };
+  for (std::size_t next = 0; next < used.size(); ++next) {
+    addOperands(*used[next]);
+    auto *const function = dyn_cast<Function>(used[next]);
+    if (!function) continue;
+    if (llvm::Error error = function->materialize()) return error;
+    for (Instruction &instruction : instructions(*function)) addOperands(instruction);
+  }
+  return llvm::Error::success();
+}
+
 } // namespace
 
 void linkJobLibraries(Compilation &compilation) {
@@ -184,7 +204,6 @@ bool linkDeviceBitcode(Compilation &compilation, MemoryBufferRef bitcode) {
   check(loaded.takeError());
   std::unique_ptr<Module> library = std::move(*loaded);
   library->setTargetTriple(module.getTargetTriple());
-  library->setDataLayout(module.getDataLayout());
 
   SmallVector<GlobalValue *> wanted;
   SmallVector<std::string> linked;
@@ -196,6 +215,12 @@ bool linkDeviceBitcode(Compilation &compilation, MemoryBufferRef bitcode) {
       }
   if (wanted.empty()) return false;
   check(library->materializeMetadata());
+  // Bitcode leaves out the space of a stack slot, so it can only be read under a layout that agrees on that.
+  if (library->getDataLayout().getAllocaAddrSpace() != module.getDataLayout().getAllocaAddrSpace()) {
+    check(materializeUsed(wanted));
+    changeLayout(*library, module.getDataLayout());
+  }
+  library->setDataLayout(module.getDataLayout());
   for (NamedMDNode &notes : make_early_inc_range(library->named_metadata())) library->eraseNamedMetadata(&notes);
 
   const auto linkToo = [&](GlobalValue &dependency, const IRMover::ValueAdder &add) {

@@ -1,6 +1,7 @@
 #include "targets/registry.h"
 
 #include "targets/cpu/cpu.h"
+#include "targets/gcn/gcn.h"
 #include "targets/ptx/ptx.h"
 #include "targets/spirv/spirv.h"
 
@@ -9,7 +10,7 @@
 namespace gridkiln {
 
 llvm::ArrayRef<compiler::TargetFamily> targetFamilies() {
-  static const compiler::TargetFamily families[] = {ptx::family(), cpu::family(), spirv::family()};
+  static const compiler::TargetFamily families[] = {ptx::family(), gcn::family(), cpu::family(), spirv::family()};
   return families;
 }
 

@@ -51,4 +51,25 @@ Value *accessAsInteger(IRBuilderBase &builder, Instruction &access) {
   return noResult(builder);
 }
 
+Value *expandToLoop(IRBuilderBase &builder, AtomicRMWInst &update) {
+  Type *bits = builder.getIntNTy(update.getType()->getPrimitiveSizeInBits());
+  BasicBlock *before = update.getParent();
+  BasicBlock *after = before->splitBasicBlock(update.getIterator());
+  BasicBlock *loop = BasicBlock::Create(builder.getContext(), "", before->getParent(), after);
+  before->getTerminator()->setSuccessor(0, loop);
+  builder.SetInsertPoint(loop);
+  PHINode *expected = builder.CreatePHI(bits, 2);
+  Value *old = builder.CreateBitCast(expected, update.getType());
+  Value *wanted =
+      builder.CreateBitCast(buildAtomicRMWValue(update.getOperation(), builder, old, update.getValOperand()), bits);
+  AtomicCmpXchgInst *exchange =
+      builder.CreateAtomicCmpXchg(update.getPointerOperand(), expected, wanted, update.getAlign(), update.getOrdering(),
+                                  AtomicOrdering::Monotonic, update.getSyncScopeID());
+  exchange->setMetadata(LLVMContext::MD_noalias_addrspace, update.getMetadata(LLVMContext::MD_noalias_addrspace));
+  expected->addIncoming(Constant::getNullValue(bits), before);
+  expected->addIncoming(builder.CreateExtractValue(exchange, 0), loop);
+  builder.CreateCondBr(builder.CreateExtractValue(exchange, 1), after, loop);
+  return old;
+}
+
 } // namespace gridkiln::compiler

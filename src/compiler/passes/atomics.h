@@ -14,4 +14,7 @@ llvm::Value *withoutAtomicity(llvm::IRBuilderBase &builder, llvm::Instruction &a
 /// Loads or stores a vector as one integer. A back end would split it into its lanes.
 llvm::Value *accessAsInteger(llvm::IRBuilderBase &builder, llvm::Instruction &access);
 
+/// The same update as a loop of `cmpxchg`.
+llvm::Value *expandToLoop(llvm::IRBuilderBase &builder, llvm::AtomicRMWInst &update);
+
 } // namespace gridkiln::compiler

@@ -40,7 +40,7 @@ public:
     for (Function &function : make_early_inc_range(module))
       if (isKernel(function) && !function.isDeclaration()) passInMemory(function);
     for (Function &function : module) {
-      if (!function.isDeclaration()) promotePointerSlots(function);
+      if (!function.empty()) promotePointerSlots(function);
       function.setAttributes(freezeAttributes(function.getAttributes(), function.arg_size()));
       for (Instruction &instruction : make_early_inc_range(instructions(function))) freezeInstruction(instruction);
     }

@@ -1,11 +1,17 @@
-"""Compiles and assembles llvm-stress's function for each seed in a range; every other one with odd types."""
+"""Compiles and assembles llvm-stress's function for each seed in a range; every other one with odd types.
+
+usage: stress.py FIRST END [ptx | gcn]
+"""
 
 import random
 import re
 import subprocess
 import sys
 
-OPTIONS = ["-t sm_75 -O0", "-t sm_90 -O2", "-t sm_100 -O0 --fast-math", "-t sm_80 -O1 -g", "-t sm_120 -O3"]
+OPTIONS = {
+    "ptx": ["-t sm_75 -O0", "-t sm_90 -O2", "-t sm_100 -O0 --fast-math", "-t sm_80 -O1 -g", "-t sm_120 -O3"],
+    "gcn": ["-t gfx1100 -O0", "-t gfx90a -O2", "-t gfx942 -O0 --fast-math", "-t gfx1030 -O1 -g", "-t gfx1200 -O3"],
+}[sys.argv[3] if len(sys.argv) > 3 else "ptx"]
 
 
 def with_odd_types(text, rng):

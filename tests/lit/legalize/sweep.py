@@ -239,7 +239,7 @@ def main():
     parser.add_argument("--every", type=int, default=1, help="take one probe in so many")
     parser.add_argument("--only", default="", help="take the probes whose operation matches this")
     options, flags = parser.parse_known_args()  # The others are for gridkiln compile.
-    wide_atomics = int(re.search(r"\d+", options.target)[0]) >= 90
+    wide_atomics = options.target.startswith("sm_") and int(re.search(r"\d+", options.target)[0]) >= 90
     groups = [
         integer_probes(),
         float_probes(),

@@ -1,0 +1,36 @@
+#include "targets/gcn/passes/avoid_crashes.h"
+
+#include "compiler/address_spaces.h"
+#include "compiler/passes/atomics.h"
+#include "compiler/passes/rewrite.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+
+using namespace llvm;
+using namespace gridkiln::compiler;
+
+namespace gridkiln::gcn {
+
+Value *avoidCrash(IRBuilderBase &builder, Instruction &instruction, const Processor &processor) {
+  // gfx10 and gfx11 have this only in global memory, but the back end counts on it in shared memory too.
+  if (auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+      update && update->getOperation() == AtomicRMWInst::USubSat && processor.architecture->version < 12000 &&
+      update->getPointerAddressSpace() != space::global)
+    return expandToLoop(builder, *update);
+  auto *const call = dyn_cast<IntrinsicInst>(&instruction);
+  // On gfx11, after expanding a trap that ends its block, the back end drops the 64-bit additions of later blocks.
+  if (call && call->getIntrinsicID() == Intrinsic::trap && processor.architecture->version / 1000 == 11) {
+    const auto *next = dyn_cast<IntrinsicInst>(call->getNextNode());
+    builder.SetInsertPoint(call->getNextNode());
+    if (!next || next->getIntrinsicID() != Intrinsic::amdgcn_wave_barrier)
+      builder.CreateIntrinsic(Intrinsic::amdgcn_wave_barrier, {});
+    builder.SetInsertPoint(call);
+  }
+  // Only the second has a form on every processor, and older device libraries use the first on all.
+  if (call && call->getIntrinsicID() == Intrinsic::amdgcn_s_memrealtime)
+    return builder.CreateIntrinsic(Intrinsic::readsteadycounter, {});
+  return nullptr;
+}
+
+} // namespace gridkiln::gcn

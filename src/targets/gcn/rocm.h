@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace gridkiln::gcn {
+
+/// `ocml.bc` or `ockl.bc`: under `ROCM_PATH` if that is set, else in the usual places. Throws, saying what to install.
+std::filesystem::path requireDeviceLibrary(const std::string &file);
+
+std::filesystem::path requireLinker();
+
+/// Those of the above that are there.
+std::vector<std::filesystem::path> rocmFiles();
+
+} // namespace gridkiln::gcn
