@@ -1,3 +1,4 @@
+#include "expect_error.h"
 #include "kernel_test.h"
 
 #include <bit>
@@ -151,6 +152,11 @@ TEST_P(KernelTest, HashTable) {
 }
 
 TEST_P(KernelTest, SpinLocks) {
+  if (device.properties().id.starts_with("opencl")) {
+    const Job job = {.source = Source::fromFile("kernels/locks.cu"), .target = device.properties().target};
+    EXPECT_ERROR(Input, "forward progress", compile(job));
+    return;
+  }
   const Ints orders = randoms<int>(3 * 192, 0, 7);
   std::vector<long long> want(8);
   for (int i = 0; i < 3 * 192; i += 3) {
@@ -158,7 +164,7 @@ TEST_P(KernelTest, SpinLocks) {
     want[orders[i + 1]] += orders[i + 2];
   }
   const Buffer balances = zeros<long long>(8);
-  kernel("irregular.cu", "transfer")({.grid = 3, .block = 64}, balances, zeros<int>(8), upload(orders));
+  kernel("locks.cu", "transfer")({.grid = 3, .block = 64}, balances, zeros<int>(8), upload(orders));
   EXPECT_EQ(balances.read<long long>(), want);
 }
 

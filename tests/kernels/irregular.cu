@@ -70,21 +70,6 @@ __global__ void lookUp(unsigned *counts, Slot *slots, unsigned capacity, const s
 
 } // namespace table
 
-// Threads of one warp compete for the locks too.
-__global__ void transfer(volatile long long *balances, int *locks, const int3 *orders) {
-  const int3 order = orders[blockIdx.x * blockDim.x + threadIdx.x];
-  const auto add = [&](int account, int amount) {
-    while (atomicCAS(locks + account, 0, 1) != 0) {
-    }
-    __threadfence();
-    balances[account] = balances[account] + amount;
-    __threadfence();
-    atomicExch(locks + account, 0);
-  };
-  add(order.x, -order.z);
-  add(order.y, order.z);
-}
-
 // A sorted array as a balanced tree, walked with a stack.
 __global__ void countInRange(int *counts, const float *sorted, int n, const float2 *ranges) {
   const float2 range = ranges[threadIdx.x];

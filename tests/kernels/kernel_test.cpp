@@ -6,7 +6,7 @@ void PrintTo(const Device &device, std::ostream *out) { *out << device.propertie
 
 namespace {
 
-const std::string files[] = {"algebra.cu", "grids.cu", "irregular.cu", "primitives.cu"};
+const std::string files[] = {"algebra.cu", "grids.cu", "irregular.cu", "locks.cu", "primitives.cu"};
 
 Job forSm90(const std::string &file, Format format) {
   return {.source = Source::fromFile("kernels/" + file), .target = "sm_90", .options = {.format = format}};

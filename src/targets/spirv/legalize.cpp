@@ -162,11 +162,11 @@ void finish(Compilation &compilation, const Features &features) {
   addHostAccess(compilation);
   removeUnusedSymbols(module);
   lowerExits(module);
-  lowerMeetings(compilation);
+  lowerMeetings(compilation, features);
   if (compilation.diagnostics.hasErrors()) return;
   removeUnusedSymbols(module);
   reduceOperations(compilation);
-  if (!features.isGpu) avoidPeeling(module);
+  if (!features.isGpu) disguiseLoops(module);
   expandConstantExpressions(module);
   lowerSignatures(module);
   splitValues(module);

@@ -16,6 +16,7 @@
 #include "compiler/passes/rewrite.h"
 #include "targets/spirv/builtins.h"
 #include "targets/spirv/meetings.h"
+#include "targets/spirv/passes/avoid_peeling.h"
 #include "targets/spirv/passes/divergence.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -51,6 +52,13 @@ Meeting meetingOf(const Instruction &instruction) {
   const auto *const call = dyn_cast<CallInst>(&instruction);
   const Function *const callee = call ? call->getCalledFunction() : nullptr;
   return callee && callee->isDeclaration() ? meetingNamed(callee->getName()) : Meeting::Exit;
+}
+
+SmallVector<Instruction *> meetingsIn(Function &function) {
+  SmallVector<Instruction *> meetings;
+  for (Instruction &instruction : instructions(function))
+    if (meetingOf(instruction) != Meeting::Exit) meetings.push_back(&instruction);
+  return meetings;
 }
 
 FunctionType *typeOf(Meeting meeting, LLVMContext &context) {
@@ -126,7 +134,8 @@ class Rounds {
 public:
   explicit Rounds(Function &kernel) : kernel(kernel), builder(kernel.getContext()) {}
 
-  void build(SmallVector<Instruction *> meetings) {
+  void build() {
+    SmallVector<Instruction *> meetings = meetingsIn(kernel);
     const DenseMap<Instruction *, unsigned> positions = orderMeetings(kernel, meetings);
     SmallVector<Instruction *> exits;
     for (BasicBlock &block : kernel)
@@ -238,6 +247,14 @@ void meetTogether(CallInst &call) {
   call.setCalledFunction(call.getModule()->getOrInsertFunction(name, call.getFunctionType()));
 }
 
+void addToSharedBytes(Artifact &artifact, GlobalVariable &variable) {
+  StringSet<> users;
+  for (const Function *kernel : kernelsUsing(variable)) users.insert(kernel->getName());
+  for (Kernel &kernel : artifact.kernels)
+    if (users.contains(kernel.symbol))
+      kernel.sharedBytes += variable.getDataLayout().getTypeAllocSize(variable.getValueType());
+}
+
 } // namespace
 
 bool isMeeting(StringRef name) { return meetingNamed(name) != Meeting::Exit; }
@@ -272,24 +289,29 @@ void boundBlocks(Compilation &compilation) {
   }
 }
 
-void lowerMeetings(Compilation &compilation) {
+void lowerMeetings(Compilation &compilation, const Features &features) {
   inlineIntoKernels(compilation);
   bool any = false;
   for (Function *kernel : kernelsOf(*compilation.module)) {
-    SmallVector<Instruction *> meetings;
     EliminateUnreachableBlocks(*kernel);
-    for (Instruction &instruction : instructions(*kernel))
-      if (meetingOf(instruction) != Meeting::Exit) meetings.push_back(&instruction);
+    const SmallVector<Instruction *> meetings = meetingsIn(*kernel);
     if (meetings.empty()) continue;
     any = true;
-    if (!areReachedTogether(*kernel, meetings))
-      Rounds(*kernel).build(meetings);
-    else
-      for (Instruction *meeting : meetings) meetTogether(*cast<CallInst>(meeting));
+    if (!areReachedTogether(*kernel, meetings)) {
+      Rounds(*kernel).build();
+      continue;
+    }
+    if (!features.isGpu && mayBePeeled(*kernel, meetings)) Rounds(copyForNarrowBlocks(*kernel)).build();
+    for (Instruction *meeting : meetings) meetTogether(*cast<CallInst>(meeting));
   }
   if (!any) return;
+  Module &module = *compilation.module;
+  const SmallPtrSet<GlobalVariable *, 16> own(from_range, make_pointer_range(module.globals()));
   linkLibraryFiles(compilation, {"opencl_meetings", "opencl"});
   prepareMeetings(compilation);
+  for (GlobalVariable &variable : module.globals())
+    if (variable.getAddressSpace() == space::shared && !own.contains(&variable))
+      addToSharedBytes(compilation.artifact, variable);
   inlineIntoKernels(compilation);
 }
 

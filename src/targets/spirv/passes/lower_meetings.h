@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/compilation.h"
+#include "targets/spirv/features.h"
 
 namespace gridkiln::spirv {
 
@@ -15,6 +16,6 @@ void boundBlocks(compiler::Compilation &compilation);
 
 /// Inlines into each kernel whatever uses shared memory or meets other threads, and turns the meetings into barriers
 /// that the whole block reaches together. Exits must be returns by now.
-void lowerMeetings(compiler::Compilation &compilation);
+void lowerMeetings(compiler::Compilation &compilation, const Features &features);
 
 } // namespace gridkiln::spirv
