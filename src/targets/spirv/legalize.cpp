@@ -171,6 +171,7 @@ void finish(Compilation &compilation, const Features &features) {
   lowerSignatures(module);
   splitValues(module);
   expandConstantExpressions(module);
+  moveFormatsToConstantMemory(module);
   removeUnusedSymbols(module);
   leavePortableForm(module);
   tidy(module, storage::generic);

@@ -1,10 +1,11 @@
 #include "targets/spirv/passes/translate_printf.h"
 
+#include "compiler/address_spaces.h"
+#include "compiler/passes/add_parameter.h"
 #include "compiler/passes/lower_library_calls.h"
 #include "compiler/passes/rewrite.h"
 #include "targets/spirv/builtins.h"
 
-#include <llvm/Analysis/Loads.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -125,8 +126,8 @@ private:
   void flush() {
     if (format.empty()) return;
     Module &module = *builder.GetInsertBlock()->getModule();
-    values.insert(values.begin(), builder.CreateGlobalString(format, "format", storage::constant));
-    auto *const type = FunctionType::get(builder.getInt32Ty(), builder.getPtrTy(storage::constant), true);
+    values.insert(values.begin(), builder.CreateGlobalString(format, "format", space::global));
+    auto *const type = FunctionType::get(builder.getInt32Ty(), builder.getPtrTy(space::global), true);
     builder.CreateCall(module.getOrInsertFunction(printfName, type), values);
     format.clear();
     values.clear();
@@ -169,6 +170,21 @@ Value *translatePrintf(IRBuilderBase &builder, Instruction &instruction) {
   if (!getConstantStringInfo(format->stripPointerCasts(), text)) return nullptr;
   const std::optional<SmallVector<Piece>> pieces = parseFormat(text);
   return pieces ? Translation(builder, call.getArgOperand(1)).build(*pieces) : nullptr;
+}
+
+void moveFormatsToConstantMemory(Module &module) {
+  Function *const old = module.getFunction(printfName);
+  if (!old) return;
+  auto *const type =
+      FunctionType::get(old->getReturnType(), PointerType::get(module.getContext(), storage::constant), true);
+  Function *const function = Function::Create(type, GlobalValue::ExternalLinkage, "", module);
+  function->takeName(old);
+  for (CallInst *call : callsOf(*old)) {
+    StringRef format;
+    getConstantStringInfo(call->getArgOperand(0), format);
+    call->setArgOperand(0, IRBuilder<>(call).CreateGlobalString(format, "format", storage::constant));
+    call->setCalledFunction(function);
+  }
 }
 
 } // namespace gridkiln::spirv

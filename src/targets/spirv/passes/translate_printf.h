@@ -7,4 +7,7 @@ namespace gridkiln::spirv {
 /// A rule: `vprintf` with a literal format becomes OpenCL's `printf`, which takes no other.
 llvm::Value *translatePrintf(llvm::IRBuilderBase &builder, llvm::Instruction &instruction);
 
+/// After validation, since the portable form has no such space.
+void moveFormatsToConstantMemory(llvm::Module &module);
+
 } // namespace gridkiln::spirv
