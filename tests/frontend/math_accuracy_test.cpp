@@ -198,6 +198,33 @@ TEST(MathAccuracy, WholeResultsAreExact) {
   checkExactResults<double>();
 }
 
+/// With a double in the kernel the flushing is done by instructions, and otherwise by the processor.
+TEST(MathAccuracy, FlushingTouchesOnlySinglePrecision) {
+  constexpr float tiny = 0x1p-130F, small = 0x1p-100F;
+  for (const bool hasDouble : {false, true}) {
+    Job job = cudaJob(std::string(R"(__global__ void k(float *f, double *d, float tiny, float small, float large) {
+      f[0] = tiny * large;
+      f[1] = small / large;
+      f[2] = tiny > 0;
+      f[3] = expf(-95 + small);
+      f[4] = logf(tiny);
+      f[5] = rsqrtf(tiny);
+      f[6] = powf(small, 1.3f);
+      f[7] = tiny;
+      f[8] = small * large;)") +
+                      (hasDouble ? "*d *= large; }" : "}"));
+    job.options.flushDenormals = true;
+    const Device device("cpu");
+    const Buffer singles = Buffer::from(device, std::vector<float>(9, -1)),
+                 wide = Buffer::from(device, std::array{0x1p-1070});
+    compileAndLoad(device, job).function()({}, singles, wide, tiny, small, 0x1p30F);
+    EXPECT_THAT(singles.read<float>(), testing::ElementsAre(0, 0, 0, 0, -INFINITY, INFINITY, 0, tiny, 0x1p-70F));
+    EXPECT_EQ(wide.read<double>()[0], hasDouble ? 0x1p-1040 : 0x1p-1070);
+  }
+  const volatile float onHost = tiny;
+  EXPECT_EQ(std::bit_cast<std::uint32_t>(onHost * 2), 1U << 20);
+}
+
 TEST(MathAccuracy, CommonFunctionsCallNothing) {
   Job job = cudaJob(R"(__global__ void k(float *f, double *d) {
     *f = erff(tanhf(powf(logf(expf(*f)), atan2f(*f, cbrtf(*f))))) + __builtin_log2f(*f);

@@ -22,6 +22,7 @@
 #include "targets/cpu/passes/entries.h"
 #include "targets/cpu/passes/expand_nvvm.h"
 #include "targets/cpu/passes/faults.h"
+#include "targets/cpu/passes/flush_denormals.h"
 #include "targets/cpu/passes/fuse_products.h"
 #include "targets/cpu/passes/gpu_behavior.h"
 #include "targets/cpu/passes/pass_thread.h"
@@ -180,7 +181,9 @@ public:
     linkInlineMath(compilation);
   }
 
-  void addPasses(Compilation &, ExtensionPoint, ModulePassManager &) override {}
+  void addPasses(Compilation &compilation, ExtensionPoint point, ModulePassManager &) override {
+    if (point == ExtensionPoint::Scalar) processorFlushes = suitsFlushingProcessor(*compilation.module);
+  }
 
   void legalize(Compilation &compilation) override { cpu::legalize(*compilation.module); }
 
@@ -191,6 +194,7 @@ public:
     const bool withLines = options.debugInfo != DebugInfo::None;
     // The mere directives that a GPU's assembler takes say nothing of inlining.
     setDebugLevel(*compilation.module, withLines ? DebugInfo::Full : DebugInfo::None);
+    if (processorFlushes) flushInProcessor(*compilation.module);
     bindToRuntime(compilation, level);
     const CodeGenFileType type =
         options.format == Format::Object ? CodeGenFileType::ObjectFile : CodeGenFileType::AssemblyFile;
@@ -205,6 +209,7 @@ public:
 private:
   const std::uint32_t level;
   std::unique_ptr<TargetMachine> targetMachine;
+  bool processorFlushes = false;
 };
 
 /// A bundle must not depend on the machine that made it.

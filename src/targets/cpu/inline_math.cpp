@@ -50,13 +50,15 @@ std::optional<std::string> inlineMathSymbol(StringRef stem, bool isSingle) {
   return (prefix + stem + (isSingle ? "f" : "")).str();
 }
 
+bool isInlineMath(StringRef symbol) { return symbol.starts_with(prefix); }
+
 void lowerMathIntrinsics(Module &module) {
   compiler::rewriteInstructions(module, {lowerIntrinsic, lowerReciprocalRoot});
 }
 
 void linkInlineMath(compiler::Compilation &compilation) {
   if (any_of(*compilation.module, [](const Function &function) {
-        return function.isDeclaration() && !function.use_empty() && function.getName().starts_with(prefix);
+        return function.isDeclaration() && !function.use_empty() && isInlineMath(function.getName());
       }))
     compiler::linkDeviceBitcode(compilation, compiler::embeddedBitcode("cpu_math"));
 }

@@ -37,6 +37,8 @@ constexpr std::string_view exportPrefix = "gridkiln.export.";
 constexpr std::string_view servicePrefix = "gridkiln.cpu.";
 /// Plain functions of the C library or of `host_math.cpp`.
 constexpr std::string_view hostPrefix = "gridkiln.host.";
+/// An image that exports this runs with the processor set to flush denormals.
+constexpr std::string_view flushSymbol = "gridkiln.flushes-denormals";
 
 /// The x86-64 level that this processor runs, from 1 to 4.
 GRIDKILN_API std::uint32_t processorLevel();

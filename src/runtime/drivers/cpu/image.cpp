@@ -97,6 +97,7 @@ struct Image::State {
   void runGrid(Launch launch, ChildLaunches &children);
 
   LoadedObject object;
+  const bool flushesDenormals = object.find(flushSymbol) != nullptr;
   std::vector<LineRow> lines;
   std::string names;
   std::atomic<std::uint64_t> launchCount = 0;
@@ -137,7 +138,8 @@ void Image::State::runGrid(Launch launch, ChildLaunches &children) {
                .shares = shares,
                .id = ++launchCount,
                .unitCount = unitCount,
-               .workerCount = most};
+               .workerCount = most,
+               .flushesDenormals = flushesDenormals};
   const auto work = [&](unsigned index) {
     if (index != 0 || most == 1) return void(Worker::work(grid, index));
     const auto start = std::chrono::steady_clock::now();

@@ -2,8 +2,8 @@
 
 #include "runtime/drivers/cpu/abi.h"
 
+#include <pmmintrin.h>
 #include <ucontext.h>
-#include <xmmintrin.h>
 
 asm(R"(
   .pushsection .text.gridkiln_cpu_switch, "ax", @progbits
@@ -53,7 +53,9 @@ const void *interruptedCode(const void *context) {
   return reinterpret_cast<const void *>(static_cast<const ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP]);
 }
 
-DefaultFloatingPoint::DefaultFloatingPoint() : hostControl(_mm_getcsr()) { _mm_setcsr(_MM_MASK_MASK); }
+DefaultFloatingPoint::DefaultFloatingPoint(bool flushes) : hostControl(_mm_getcsr()) {
+  _mm_setcsr(_MM_MASK_MASK | (flushes ? _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON : 0));
+}
 
 DefaultFloatingPoint::~DefaultFloatingPoint() { _mm_setcsr(hostControl); }
 

@@ -36,10 +36,11 @@ inline void pauseSpinning() { __builtin_ia32_pause(); }
 /// Where a signal came, from the context that its handler was given.
 const void *interruptedCode(const void *context);
 
-/// While it lives, floating point rounds to nearest, keeps denormals and never traps, whatever the host has set.
+/// While it lives, floating point rounds to nearest, never traps and flushes denormals only if asked, whatever the host
+/// has set.
 class DefaultFloatingPoint {
 public:
-  DefaultFloatingPoint();
+  explicit DefaultFloatingPoint(bool flushes);
   DefaultFloatingPoint(const DefaultFloatingPoint &) = delete;
   ~DefaultFloatingPoint();
 

@@ -97,7 +97,7 @@ void Worker::run(Grid &grid, unsigned index) {
   gridWorkspace = launch.cooperative ? grid.workspace.data() : nullptr;
   gang.lanes = 0;
 
-  const DefaultFloatingPoint floatingPoint;
+  const DefaultFloatingPoint floatingPoint(grid.flushesDenormals);
   const support::CrashScope scope(onSignal);
   const Running mark(this);
   Watchdog watchdog;

@@ -32,6 +32,7 @@ struct Grid {
   /// Work is handed out in units: clusters, or blocks if the kernel runs those itself.
   std::uint64_t unitCount = 0;
   unsigned workerCount = 1;
+  bool flushesDenormals = false;
   std::array<std::uint32_t, 2> workspace = {};
 
   /// The worker that sets `stopped` may fill in `fault` or `failure`.
