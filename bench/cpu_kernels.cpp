@@ -14,8 +14,7 @@ namespace {
 
 Run prepareOurs(const std::string &name, const Workload &workload) {
   const Program program(Device("cpu"), jobFor(name));
-  if (const Kernel kernel = program.kernel().description();
-      !kernel.scalarReason.empty() && !getenv("GRIDKILN_VECTORIZE"))
+  if (const Kernel kernel = program.kernel().description(); kernel.vectorLanes == 1 && !getenv("GRIDKILN_VECTORIZE"))
     std::printf("%s is scalar: %s\n", name.c_str(), kernel.scalarReason.c_str());
   if (!workload.table.empty()) program.global(workload.tableName).write(workload.table);
   std::vector<Argument> arguments;

@@ -225,6 +225,25 @@ TEST(MathAccuracy, FlushingTouchesOnlySinglePrecision) {
   EXPECT_EQ(std::bit_cast<std::uint32_t>(onHost * 2), 1U << 20);
 }
 
+TEST(MathAccuracy, FrexpTakesAnyWidthOfExponent) {
+  const Device device("cpu");
+  const Buffer out = Buffer::from(device, std::array<std::int64_t, 2>{});
+  compileAndLoad(device, {.source = {"k.ll", R"(
+    define ptx_kernel void @k(ptr %out, float %x) {
+      %long = call {float, i64} @llvm.frexp.f32.i64(float %x)
+      %short = call {float, i16} @llvm.frexp.f32.i16(float %x)
+      %first = extractvalue {float, i64} %long, 1
+      %narrow = extractvalue {float, i16} %short, 1
+      %second = sext i16 %narrow to i64
+      store i64 %first, ptr %out
+      %next = getelementptr i64, ptr %out, i32 1
+      store i64 %second, ptr %next
+      ret void
+    })"}})
+      .function()({}, out, 0x1p-7F);
+  EXPECT_THAT(out.read<std::int64_t>(), testing::ElementsAre(-6, -6));
+}
+
 TEST(MathAccuracy, CommonFunctionsCallNothing) {
   Job job = cudaJob(R"(__global__ void k(float *f, double *d) {
     *f = erff(tanhf(powf(logf(expf(*f)), atan2f(*f, cbrtf(*f))))) + __builtin_log2f(*f);

@@ -18,10 +18,10 @@ constexpr StringLiteral prefix = "__gridkiln_math_";
 Value *lowerIntrinsic(IRBuilderBase &builder, Instruction &instruction) {
   const auto *call = dyn_cast<IntrinsicInst>(&instruction);
   const bool isCalled =
-      call ? is_contained({Intrinsic::exp, Intrinsic::exp2, Intrinsic::exp10, Intrinsic::log, Intrinsic::log2,
-                           Intrinsic::log10, Intrinsic::pow, Intrinsic::sin, Intrinsic::cos, Intrinsic::tan,
-                           Intrinsic::sincos, Intrinsic::sincospi, Intrinsic::asin, Intrinsic::acos, Intrinsic::atan,
-                           Intrinsic::atan2, Intrinsic::sinh, Intrinsic::cosh, Intrinsic::tanh},
+      call ? is_contained({Intrinsic::exp,    Intrinsic::exp2,     Intrinsic::exp10, Intrinsic::log,  Intrinsic::log2,
+                           Intrinsic::log10,  Intrinsic::pow,      Intrinsic::sin,   Intrinsic::cos,  Intrinsic::tan,
+                           Intrinsic::sincos, Intrinsic::sincospi, Intrinsic::asin,  Intrinsic::acos, Intrinsic::atan,
+                           Intrinsic::atan2,  Intrinsic::sinh,     Intrinsic::cosh,  Intrinsic::tanh, Intrinsic::frexp},
                           call->getIntrinsicID())
            : instruction.getOpcode() == Instruction::FRem;
   if (!isCalled) return nullptr;
