@@ -78,7 +78,7 @@ void release(void *block) {
 }
 
 /// As in some releases, what cannot be captured runs at once.
-template <class Step> void queue(hipStream_t stream, bool capturable, Step step) {
+template <class Step> void queue(hipStream_t stream, bool capturable, const Step &step) {
   if (stream && stream->capture && capturable)
     stream->capture->steps.emplace_back(step);
   else

@@ -220,7 +220,8 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *add
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info which, std::size_t size, const void *value) {
   if (which != CL_KERNEL_EXEC_INFO_SVM_PTRS || size == 0) return CL_INVALID_VALUE;
   const auto *const list = static_cast<const char *const *>(value);
-  RUN(kernel->launch.reachable = {list, list + size / sizeof(void *)});
+  const std::size_t count = size / sizeof(void *);
+  RUN(kernel->launch.reachable = {list, list + count});
 }
 cl_int clReleaseKernel(cl_kernel kernel) { return destroy(kernel); }
 
