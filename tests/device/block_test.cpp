@@ -6,10 +6,10 @@ namespace {
 
 const TestSource blocks("blocks",
 #include "blocks.inc"
-);
+                        , {{"handOver", "barrier"}, {"passAllocations", "heap", {"spirv64"}}});
 const TestSource sharedClusters("sharedClusters",
 #include "clusters.inc"
-);
+                                , {{"visitNeighbour", "cluster"}, {"copyAsynchronously", "mbarrier"}});
 
 TEST_P(DeviceTest, BarriersHoldInLoopsAndCallees) {
   forEachBuild(device, blocks, "scanTwice", [&](const Function &kernel) {

@@ -7,19 +7,27 @@
 
 namespace gridkiln {
 
-/// Calls `check` with the kernel unoptimized and optimized. On the CPU, also as the PTX pipeline leaves it.
-inline void forEachBuild(const Device &device, const Source &source, const std::string &kernel,
+/// The GPU pipelines whose final IR the CPU runs: NVIDIA's, and AMD's with waves of 64 and of 32.
+inline const std::string pipelines[] = {"sm_90", "gfx90a", "gfx1100"};
+
+/// Calls `check` with the kernel unoptimized and optimized. On the CPU, also as each GPU pipeline leaves it.
+/// Where the source says that a target refuses the kernel, it checks that instead.
+inline void forEachBuild(const Device &device, const TestSource &source, const std::string &kernel,
                          const std::function<void(const Function &)> &check) {
-  const auto build = [&](const char *description, const Source &input, int level) {
+  const auto build = [&](const std::string &description, const Source &input, int level) {
     SCOPED_TRACE(description);
     check(compileAndLoad(device, {.source = input, .kernel = kernel, .options = {.optimizationLevel = level}})
               .function());
   };
+  if (source.checkRefusal(device.properties().target, kernel)) return;
   build("at level 0", source, 0);
   build("at level 2", source, 2);
   if (device.properties().id != "cpu") return;
-  const Job forPtx = {.source = source, .target = "sm_90", .kernel = kernel, .options = {.format = Format::Llvm}};
-  build("after the PTX pipeline", {.name = source.name, .bytes = compile(forPtx).code}, 0);
+  for (const std::string &target : pipelines) {
+    if (source.checkRefusal(target, kernel)) continue;
+    const Job job = {.source = source, .target = target, .kernel = kernel, .options = {.format = Format::Llvm}};
+    build("after the pipeline for " + target, {.name = source.name, .bytes = compile(job).code}, 0);
+  }
 }
 
 /// Whether the device is an NVIDIA GPU older than this architecture.

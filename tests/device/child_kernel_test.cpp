@@ -8,11 +8,13 @@ namespace {
 using testing::Each;
 using testing::ElementsAre;
 
-const LibrarySource children("children",
+const LibrarySource
+    children("children",
 #include "children.inc"
-);
+             , {{"rows", "launch"}, {"inOrder", "launch"}, {"append", "launch"}, {"fromTable", "launch"}});
 
 TEST_P(LibraryTest, LaunchesChildrenWithTheirArguments) {
+  if (refuses(children, "rows")) return;
   std::vector<int> expected(3 * 64);
   for (int index = 0; index < 3 * 64; ++index) expected[index] = (index % 64 ^ 31) * (index / 64 + 1) + 1000;
   for (const int level : {0, 2}) {
@@ -24,6 +26,7 @@ TEST_P(LibraryTest, LaunchesChildrenWithTheirArguments) {
 }
 
 TEST_P(LibraryTest, TellsAParentOfABadShapeAndTheHostOfAChildsFault) {
+  if (refuses(children, "rows")) return;
   const Function rows = load(children, "rows");
   const Buffer values = zeros<int>(64), status = zeros<int>(1);
   for (const int threads : {0, 2000}) {
@@ -36,6 +39,7 @@ TEST_P(LibraryTest, TellsAParentOfABadShapeAndTheHostOfAChildsFault) {
 }
 
 TEST_P(LibraryTest, RunsChildrenInOrderAndTailsLast) {
+  if (refuses(children, "inOrder")) return;
   const Module module = compileFor({.source = children});
   const Buffer digits = zeros<std::uint64_t>(1);
   module.function("inOrder")({}, digits);
@@ -44,6 +48,7 @@ TEST_P(LibraryTest, RunsChildrenInOrderAndTailsLast) {
 }
 
 TEST_P(LibraryTest, LaunchesByAddressAndSeedsEachChildFromItsParent) {
+  if (refuses(children, "fromTable")) return;
   const Function fromTable = load(children, "fromTable");
   const Buffer status = zeros<int>(1);
   const auto run = [&](int which, std::uint64_t seed) {
@@ -61,6 +66,7 @@ TEST_P(LibraryTest, LaunchesByAddressAndSeedsEachChildFromItsParent) {
 }
 
 TEST_P(LibraryTest, AsksTheResolverForAChild) {
+  if (refuses(children, "rows")) return;
   const auto launcher = [](const std::string &name, const std::string &child) {
     return Source{name + ".ll", "define ptx_kernel void @" + name + R"((ptr %out) {
       %arguments = alloca ptr

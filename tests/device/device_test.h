@@ -6,10 +6,24 @@
 
 namespace gridkiln {
 
-/// IR for the tests, at namespace scope. Each is also assembled for CUDA, whether or not there is a GPU.
-struct TestSource : Source {
-  TestSource(std::string name, std::string ir);
+/// A kernel that needs what a target lacks.
+struct Refusal {
+  std::string kernel;
+  std::string cause;                                     ///< Part of the message.
+  std::vector<std::string> targets = {"gfx", "spirv64"}; ///< How their names start.
 };
+
+/// IR for the tests, at namespace scope. Each is also built for every vendor, whether or not there is a GPU.
+struct TestSource : Source {
+  TestSource(std::string name, std::string ir, std::vector<Refusal> refusals = {});
+
+  /// Whether `refusals` has the kernel for this target. If so, this checks that it is refused, and for that cause.
+  bool checkRefusal(const std::string &target, const std::string &kernel) const;
+
+  const std::vector<Refusal> refusals;
+};
+
+inline bool isOpenCl(const Device &device) { return device.properties().id.starts_with("opencl"); }
 
 /// Write `TEST_P(DeviceTest, Name)` in any file.
 class DeviceTest : public testing::TestWithParam<Device> {

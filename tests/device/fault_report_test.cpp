@@ -9,7 +9,9 @@ using testing::ElementsAre;
 
 const LibrarySource faults("reportedFaults",
 #include "faults.inc"
-);
+                           , {{"beforeGridBarrier", "grid", {"spirv64"}},
+                              {"beforeSignal", "forward progress", {"spirv64"}},
+                              {"beforeCountedBarrier", "barrier"}});
 
 Diagnostic faultOf(const Device &device) {
   try {
@@ -61,18 +63,27 @@ TEST_P(LibraryTest, ReportsOneFaultOfManyThreadsAndLaunches) {
 }
 
 TEST_P(LibraryTest, ReleasesThreadsThatWaitForOneThatFailed) {
+  for (const char *name : {"beforeBarriers", "beforeGridBarrier"}) {
+    if (refuses(faults, name)) continue;
+    const LaunchConfig shape = {.grid = 3, .block = 64, .cooperative = device.properties().cooperativeLaunch};
+    for (const int level : {0, 2}) {
+      const Function kernel = load(faults, name, level);
+      // The first thread of a block is the one that arrives at the grid's barrier.
+      for (const std::uint32_t failing : {5U, 64U}) {
+        kernel(shape, failing, zeros<std::uint32_t>(192));
+        EXPECT_ERROR(Fault, "before the barriers", device.synchronize());
+      }
+      const Buffer out = zeros<std::uint32_t>(192);
+      kernel(shape, 1000, out);
+      EXPECT_EQ(out.read<std::uint32_t>(), std::vector<std::uint32_t>(192, 1));
+    }
+  }
+}
+
+TEST_P(LibraryTest, ReleasesThreadsThatSpinOnOneThatFailed) {
+  if (refuses(faults, "beforeSignal")) return;
   const LaunchConfig shape = {.grid = 3, .block = 64, .cooperative = true};
   for (const int level : {0, 2}) {
-    const Function beforeBarriers = load(faults, "beforeBarriers", level);
-    // The first thread of a block is the one that arrives at the grid's barrier.
-    for (const std::uint32_t failing : {5U, 64U}) {
-      beforeBarriers(shape, failing, zeros<std::uint32_t>(192));
-      EXPECT_ERROR(Fault, "before the barriers", device.synchronize());
-    }
-    const Buffer out = zeros<std::uint32_t>(192);
-    beforeBarriers(shape, 1000, out);
-    EXPECT_EQ(out.read<std::uint32_t>(), std::vector<std::uint32_t>(192, 1));
-
     const Function beforeSignal = load(faults, "beforeSignal", level);
     beforeSignal(shape, 0, zeros<std::uint32_t>(1));
     EXPECT_ERROR(Fault, "before the signal", device.synchronize());
@@ -83,20 +94,20 @@ TEST_P(LibraryTest, ReleasesThreadsThatWaitForOneThatFailed) {
 
 TEST_P(LibraryTest, ReportsFromRecursiveVariadicAndAddressTakenFunctions) {
   for (const int level : {0, 2}) {
-    const Module module = compileFor({.source = faults, .options = {.optimizationLevel = level}});
+    const Function throughPointers = load(faults, "throughPointers", level);
     const Buffer out = zeros<std::int64_t>(1);
-    const auto result = [&](const char *kernel, auto... arguments) {
-      module.function(kernel)({}, arguments..., out);
+    const auto result = [&](const Function &kernel, auto... arguments) {
+      kernel({}, arguments..., out);
       return out.read<std::int64_t>()[0];
     };
-    EXPECT_EQ(result("throughPointers", 0, std::int64_t{4}, 2), 1015);
-    EXPECT_EQ(result("throughPointers", 1, std::int64_t{40}, 2), 1080);
+    EXPECT_EQ(result(throughPointers, 0, std::int64_t{4}, 2), 1015);
+    EXPECT_EQ(result(throughPointers, 1, std::int64_t{40}, 2), 1080);
     EXPECT_ERROR(Fault, "kernel 'throughPointers' faulted in block (0, 0, 0), thread (0, 0, 0): index 40 is out",
-                 result("throughPointers", 0, std::int64_t{40}, 2));
-    module.function("throughPointers")({}, 1, std::int64_t{1}, 3, out);
+                 result(throughPointers, 0, std::int64_t{40}, 2));
+    throughPointers({}, 1, std::int64_t{1}, 3, out);
     EXPECT_THAT(faultOf(device).message, testing::EndsWith("two values"));
-    EXPECT_EQ(result("sharesTable"), 42);
-    EXPECT_EQ(result("readConstructed"), 3);
+    EXPECT_EQ(result(load(faults, "sharesTable", level)), 42);
+    EXPECT_EQ(result(load(faults, "readConstructed", level)), 3);
   }
 }
 

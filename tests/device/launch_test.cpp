@@ -85,7 +85,8 @@ wait:
   br i1 %complete, label %done, label %wait
 done:
   ret void
-})");
+})",
+                      {{"meet", "forward progress", {"spirv64"}}});
 
 const TestSource clusters("clusters", R"(
 define ptx_kernel void @clusters(ptr %ranks) {
@@ -110,6 +111,16 @@ define ptx_kernel void @step() {
   ret void
 })");
 
+// The first address is in a struct, and the second in the memory that it points to.
+const TestSource chase("chase", R"(
+define ptx_kernel void @chase({ i8, ptr } %holder) {
+  %first = extractvalue { i8, ptr } %holder, 1
+  %second = load ptr, ptr %first
+  %value = extractvalue { i8, ptr } %holder, 0
+  store i8 %value, ptr %second
+  ret void
+})");
+
 struct Pair {
   std::int16_t first;
   double second;
@@ -122,6 +133,19 @@ TEST_P(DeviceTest, ArgumentsArriveByValue) {
   EXPECT_EQ(out.read<double>(), std::vector{319.25});
   add({}, true, Pair{}, 1.0F, out.data());
   EXPECT_EQ(out.read<double>(), std::vector{2.0});
+}
+
+TEST_P(DeviceTest, KernelsFollowAddressesInStructsAndBuffers) {
+  const Function function = load(chase).function();
+  for (const char value : {3, 4}) {
+    const Buffer out = zeros<char>(2), table = Buffer::from(device, std::array{out.slice(1, 1).data()});
+    const struct {
+      char value;
+      void *table;
+    } holder = {value, table.data()};
+    function({}, holder);
+    EXPECT_EQ(out.read<char>(), (std::vector<char>{0, value}));
+  }
 }
 
 TEST_P(DeviceTest, WrongArgumentsAreNamed) {
@@ -191,7 +215,11 @@ TEST_P(DeviceTest, DynamicSharedMemoryGoesUpToTheDevicesLimit) {
 }
 
 TEST_P(DeviceTest, CooperativeBlocksAllRunAtOnce) {
-  if (!properties.cooperativeLaunch) GTEST_SKIP() << "the device has no cooperative launch";
+  meet.checkRefusal(properties.target, "meet");
+  if (!properties.cooperativeLaunch) {
+    EXPECT_ERROR(Usage, "has no cooperative launch", load(parameters).function("empty")({.cooperative = true}));
+    return;
+  }
   const Function function = load(meet).function();
   const std::uint32_t blocks = function.occupancy(32) * properties.multiprocessors;
   const Buffer arrived = zeros<std::uint32_t>(1);
@@ -202,7 +230,11 @@ TEST_P(DeviceTest, CooperativeBlocksAllRunAtOnce) {
 }
 
 TEST_P(DeviceTest, BlocksKnowTheirPlaceInACluster) {
-  if (properties.maxClusterBlocks == 1) GTEST_SKIP() << "the device has no clusters";
+  if (properties.maxClusterBlocks == 1) {
+    EXPECT_ERROR(Usage, "a cluster of 4 blocks is past the limit of 1",
+                 load(parameters).function("empty")({.grid = 8, .cluster = 4}));
+    return;
+  }
   const Function function = load(clusters).function();
   const Buffer ranks = zeros<int>(8);
   function({.grid = 8, .cluster = 4}, ranks);
@@ -219,6 +251,9 @@ TEST_P(DeviceTest, EachModuleHasItsOwnGlobalsConstructedOnce) {
   first.function()({.block = 5});
   EXPECT_EQ(first.global("count").read<int>(), std::vector{105});
   EXPECT_EQ(untouched.read<int>(), std::vector{41});
+  device.defaultStream().fill(first.global("count").slice(1, 1), char{2});
+  device.defaultStream().copy(untouched, first.global("count"));
+  EXPECT_EQ(untouched.read<int>(), std::vector{2 * 256 + 105});
 }
 
 } // namespace

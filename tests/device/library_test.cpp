@@ -11,8 +11,8 @@ namespace gridkiln {
 void PrintTo(const Route &route, std::ostream *out) { *out << route.device.properties().name; }
 
 Module LibraryTest::compileFor(Job job) const {
-  if (!GetParam().throughPtx) return compileAndLoad(device, job);
-  job.target = "sm_90";
+  if (GetParam().pipeline.empty()) return compileAndLoad(device, job);
+  job.target = target;
   job.options.format = Format::Llvm;
   job.options.reportFaults = true;
   return compileAndLoad(device, {.source = {job.source.name, compile(job).code}});
@@ -28,15 +28,16 @@ std::vector<const Source *> &librarySources() {
 }
 
 std::vector<Route> allRoutes() {
-  std::vector<Route> routes = {{Device("cpu"), true}};
-  for (const Device device : Device::all()) routes.push_back({device, false});
+  std::vector<Route> routes;
+  for (const std::string &target : pipelines) routes.push_back({Device("cpu"), target});
+  for (const Device device : Device::all()) routes.push_back({device, ""});
   return routes;
 }
 
 INSTANTIATE_TEST_SUITE_P(On, LibraryTest, testing::ValuesIn(allRoutes()), [](const auto &test) {
   std::string name = test.param.device.properties().id;
   std::erase(name, ':');
-  return name + (test.param.throughPtx ? "ThroughPtx" : "");
+  return name + (test.param.pipeline.empty() ? "" : "_through_" + test.param.pipeline);
 });
 
 TEST(DeviceLibrary, AssemblesWithFaultReportsAndWithoutClusters) try {
@@ -54,11 +55,14 @@ TEST(DeviceLibrary, AssemblesWithFaultReportsAndWithoutClusters) try {
 
 const LibrarySource library("library",
 #include "library.inc"
-);
+                            , {{"rotateInGrid", "grid", {"spirv64"}},
+                               {"relay", "forward progress", {"spirv64"}},
+                               {"allocate", "heap", {"spirv64"}},
+                               {"release", "heap", {"spirv64"}},
+                               {"waitFor", "clock", {"spirv64"}}});
 
 TEST_P(LibraryTest, GivesEveryIndex) {
   using Triple = std::array<std::uint32_t, 3>;
-  const bool hasClusters = device.properties().maxClusterBlocks > 1;
   const Triple block = {7, 3, 2}, grid = {4, 3, 2}, cluster = hasClusters ? Triple{2, 1, 2} : Triple{1, 1, 1};
   std::vector<std::uint32_t> expected;
   for (std::uint32_t number = 0; number < 42 * 24; ++number) {
@@ -75,7 +79,7 @@ TEST_P(LibraryTest, GivesEveryIndex) {
     append([&](unsigned axis) { return grid[axis] / cluster[axis]; });
     append([&](unsigned axis) { return place[axis] / block[axis] % cluster[axis]; });
     const std::uint32_t rank = place[0] % 7 + place[1] % 3 * 7 + place[2] % 2 * 21;
-    expected.insert(expected.end(), {rank % 32, rank / 32, 32});
+    expected.insert(expected.end(), {rank % warpSize, rank / warpSize, warpSize});
   }
   for (const int level : {0, 2}) {
     const Buffer out = zeros<std::uint32_t>(expected.size());
@@ -108,8 +112,9 @@ TEST_P(LibraryTest, Shuffles) {
     const std::vector<T> values = samples<T>(64);
     std::vector<T> expected;
     for (unsigned thread = 0; thread < 64; ++thread)
-      for (const unsigned lane = thread % 32;
-           const unsigned from : {lane * 7 % 32, lane < 3 ? lane : lane - 3, lane > 26 ? lane : lane + 5, lane ^ 9})
+      for (const unsigned lane = thread % warpSize;
+           const unsigned from :
+           {lane * 7 % 32, lane < 3 ? lane : lane - 3, lane + 5 >= warpSize ? lane : lane + 5, lane ^ 9})
         expected.push_back(values[thread - lane + from]);
     const Buffer out = zeros<T>(expected.size());
     load(library, "shuffles_" + suffix)({.block = 64}, Buffer::from(device, values), out);
@@ -120,8 +125,9 @@ TEST_P(LibraryTest, Shuffles) {
 TEST_P(LibraryTest, Votes) {
   std::vector<std::uint64_t> expected;
   for (unsigned thread = 0; thread < 64; ++thread) {
-    const bool isLow = thread % 32 < 16;
-    expected.insert(expected.end(), {isLow ? 0x9249U : 0x49240000U, isLow, !isLow, 1, 13});
+    const bool isLow = thread % warpSize < 16;
+    const std::uint64_t high = warpSize == 32 ? 0x49240000 : 0x9249249249240000;
+    expected.insert(expected.end(), {isLow ? 0x9249 : high, isLow, !isLow, 1, 13});
   }
   const Buffer out = zeros<std::uint64_t>(expected.size());
   load(library, "votes")({.block = 64}, out);
@@ -129,18 +135,24 @@ TEST_P(LibraryTest, Votes) {
 }
 
 TEST_P(LibraryTest, HasABarrierAtEachLevel) {
-  const Function rotate = load(library, "rotate");
-  const std::uint32_t cluster = std::min(2U, device.properties().maxClusterBlocks);
-  for (const std::uint32_t group : {32U, 96U, 96 * cluster, 0U}) {
-    std::vector<std::uint32_t> values(4 * 96);
+  const auto check = [&](const char *kernel, std::uint32_t group, std::uint32_t cluster = 1) {
+    if (refuses(library, kernel)) return;
+    std::vector<std::uint32_t> values(4 * 128);
     std::iota(values.begin(), values.end(), 0);
     const Buffer buffer = Buffer::from(device, values);
-    rotate({.grid = 4, .block = 96, .cluster = group > 96 ? cluster : 1, .cooperative = group == 0}, buffer, group, 5);
-    const std::size_t size = group == 0 ? values.size() : group;
-    for (auto first = values.begin(); first != values.end(); first += size) std::rotate(first, first + 5, first + size);
-    EXPECT_EQ(buffer.read<std::uint32_t>(), values) << group;
-  }
-  rotate({.grid = 2}, zeros<std::uint32_t>(2), 0, 1);
+    load(library, kernel)({.grid = 4, .block = 128, .cluster = cluster, .cooperative = group == 4 * 128}, buffer, group,
+                          5);
+    for (auto first = values.begin(); first != values.end(); first += group)
+      std::rotate(first, first + 5, first + group);
+    EXPECT_EQ(buffer.read<std::uint32_t>(), values) << kernel;
+  };
+  const std::uint32_t cluster = hasClusters ? 2 : 1;
+  check("rotateInWarp", warpSize);
+  check("rotateInBlock", 128);
+  check("rotateInCluster", 128 * cluster, cluster);
+  check("rotateInGrid", 4 * 128);
+  if (refuses(library, "rotateInGrid")) return;
+  load(library, "rotateInGrid")({.grid = 2}, zeros<std::uint32_t>(2), 2, 1);
   EXPECT_ERROR(Fault, "a grid barrier needs a cooperative launch", device.synchronize());
 }
 
@@ -173,12 +185,14 @@ TEST_P(LibraryTest, UpdatesAtomically) {
 }
 
 TEST_P(LibraryTest, OrdersMemoryBetweenBlocks) {
+  if (refuses(library, "relay")) return;
   const Buffer total = zeros<std::uint32_t>(1);
   load(library, "relay")({.grid = 6, .cooperative = true}, zeros<std::uint32_t>(1), total);
   EXPECT_THAT(total.read<std::uint32_t>(), ElementsAre((((1 * 3 + 2) * 3 + 3) * 3 + 4) * 3 + 5));
 }
 
 TEST_P(LibraryTest, KeepsAllocationsBetweenLaunches) {
+  if (refuses(library, "allocate")) return;
   const Buffer blocks = zeros<void *>(4), out = zeros<std::uint64_t>(4);
   const Module module = compileFor({.source = library});
   module.function("allocate")({.block = 4}, blocks);
@@ -195,6 +209,7 @@ TEST_P(LibraryTest, Prints) {
 }
 
 TEST_P(LibraryTest, TellsTheTime) {
+  if (refuses(library, "waitFor")) return;
   const Function waitFor = load(library, "waitFor");
   const Buffer ticks = zeros<std::uint64_t>(1);
   const auto start = std::chrono::steady_clock::now();
@@ -205,7 +220,8 @@ TEST_P(LibraryTest, TellsTheTime) {
 
 } // namespace
 
-LibrarySource::LibrarySource(std::string name, std::string ir) : TestSource(std::move(name), std::move(ir)) {
+LibrarySource::LibrarySource(std::string name, std::string ir, std::vector<Refusal> refusals)
+    : TestSource(std::move(name), std::move(ir), std::move(refusals)) {
   librarySources().push_back(this);
 }
 

@@ -171,6 +171,15 @@ define ptx_kernel void @k(ptr %a, ptr %b, ptr %c, ptr %d) {
   return result.read<std::uint8_t>();
 }
 
+// Only NVIDIA's GPUs and the CPU have these instructions.
+const TestSource product("product", R"(
+define ptx_kernel void @product(ptr %out, double %x) {
+  %r = call {double, double} @llvm.nvvm.mma.m8n8k4.row.col.f64(double %x, double %x, double %x, double %x)
+  store {double, double} %r, ptr %out
+  ret void
+})",
+                         {{"product", "mma"}});
+
 const char *layout(bool columnMajor) { return columnMajor ? "col" : "row"; }
 
 /// `variant` has a bit for each matrix that is column-major, and one for padded lines.
@@ -207,6 +216,7 @@ void checkWmma(const Device &device, const Form &form, unsigned variant) {
 }
 
 TEST_P(DeviceTest, MultipliesWithWmma) {
+  if (product.checkRefusal(properties.target, "product")) return;
   if (isBefore(device, 80)) GTEST_SKIP() << "most forms need sm_80";
   std::vector<Form> forms = {{16, 16, 8, tf32, tf32, f32}, {8, 8, 4, f64, f64, f64}};
   for (const auto [m, n] : {std::pair(16U, 16U), {32, 8}, {8, 32}})
@@ -250,6 +260,7 @@ void checkMma(const Device &device, const Form &form, const string &layouts, con
 }
 
 TEST_P(DeviceTest, MultipliesWithMma) {
+  if (product.checkRefusal(properties.target, "product")) return;
   if (isBefore(device, 90)) GTEST_SKIP() << "some forms need sm_90";
   for (const Form &form : std::initializer_list<Form>{{16, 8, 8, f16, f16, f16},
                                                       {16, 8, 16, f16, f16, f32},
@@ -287,6 +298,7 @@ TEST_P(DeviceTest, MultipliesWithMma) {
 }
 
 TEST_P(DeviceTest, MultipliesFourSmallMatricesWithMma) {
+  if (product.checkRefusal(properties.target, "product")) return;
   for (unsigned variant = 0; variant < 4; ++variant) {
     const Form form = {8, 8, 4, f16, f16, variant == 0 ? f32 : f16, variant == 3 ? f16 : f32};
     const bool columnsOfA = variant & 1, columnsOfB = variant & 2;
@@ -312,6 +324,7 @@ TEST_P(DeviceTest, MultipliesFourSmallMatricesWithMma) {
 }
 
 TEST_P(DeviceTest, RoundsMatrixProducts) {
+  if (product.checkRefusal(properties.target, "product")) return;
   if (isBefore(device, 80)) GTEST_SKIP() << "doubles and tf32 need sm_80";
   const auto first = [&](const char *result, const string &call) {
     const Bytes bytes = runWarp(device, format("%r = call {0} {1}\nstore {0} %r, ptr %d\n", result, call),
@@ -334,6 +347,7 @@ TEST_P(DeviceTest, RoundsMatrixProducts) {
 }
 
 TEST_P(DeviceTest, MovesMatricesOfHalves) {
+  if (product.checkRefusal(properties.target, "product")) return;
   if (isBefore(device, 90)) GTEST_SKIP() << "stmatrix needs sm_90";
   std::mt19937 random(3);
   Matrix tile({"b16", 16, 0, 65535}, 32, 8, random);

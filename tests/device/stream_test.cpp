@@ -16,12 +16,18 @@ define ptx_kernel void @mix(ptr %state, i32 %value) {
   ret void
 }
 
+; It gives up in the end, since OpenCL takes no loop that only waits.
 define ptx_kernel void @gate(ptr %open) {
+entry:
   br label %wait
 wait:
+  %turn = phi i64 [ 0, %entry ], [ %next, %wait ]
+  %next = add i64 %turn, 1
+  %patient = icmp ult i64 %next, 1000000000000
   %seen = load atomic i32, ptr %open acquire, align 4
   %closed = icmp eq i32 %seen, 0
-  br i1 %closed, label %wait, label %done
+  %again = and i1 %closed, %patient
+  br i1 %again, label %wait, label %done
 done:
   ret void
 }

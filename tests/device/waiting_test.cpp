@@ -6,7 +6,10 @@ namespace {
 
 const TestSource waiting("waiting",
 #include "waiting.inc"
-);
+                         , {{"countUnderLocks", "forward progress", {"spirv64"}},
+                            {"passBackward", "forward progress", {"spirv64"}},
+                            {"chainBlocks", "forward progress", {"spirv64"}},
+                            {"rotateGrid", "forward progress", {"spirv64"}}});
 
 TEST_P(DeviceTest, SpinLocksExcludeLanesWarpsAndBlocks) {
   forEachBuild(device, waiting, "countUnderLocks", [&](const Function &kernel) {

@@ -29,6 +29,11 @@ KERNEL beforeBarriers(uint32_t failing, uint32_t *out) {
   gridkiln_assert(self() != failing, "before the barriers");
   gridkiln_sync_warp(GRIDKILN_ALL_LANES);
   gridkiln_sync_block();
+  out[self()] = 1;
+}
+
+KERNEL beforeGridBarrier(uint32_t failing, uint32_t *out) {
+  gridkiln_assert(self() != failing, "before the barriers");
   gridkiln_sync_grid();
   out[self()] = 1;
 }

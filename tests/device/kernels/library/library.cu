@@ -27,7 +27,7 @@ GRIDKILN_NUMBER_TYPES(SHUFFLES)
 
 KERNEL votes(uint64_t *out) {
   const uint32_t lane = gridkiln_lane_index();
-  const uint64_t half = lane < 16 ? 0xffff : 0xffff0000;
+  const uint64_t half = lane < 16 ? 0xffff : GRIDKILN_ALL_LANES & ~0xffffULL;
   out += 5 * self();
   out[0] = gridkiln_ballot(half, lane % 3 == 0 ? 256 : 0);
   out[1] = gridkiln_vote_all(half, lane != 20);
@@ -36,21 +36,20 @@ KERNEL votes(uint64_t *out) {
   out[4] = gridkiln_sync_block_count(self() % 5 == 0);
 }
 
-/// Each round, a thread takes the value of the next in its group. A group of 0 is the grid.
-KERNEL rotate(uint32_t *values, uint32_t group, uint32_t rounds) {
-  const auto sync = [&] {
-    if (group == 0) return gridkiln_sync_grid();
-    if (group == gridkiln_warp_size()) return gridkiln_sync_warp(GRIDKILN_ALL_LANES);
-    group == gridkiln_block_size(0) ? gridkiln_sync_block() : gridkiln_sync_cluster();
-  };
-  const uint64_t size = group == 0 ? gridkiln_global_size(0) : group;
-  while (rounds-- != 0) {
-    const uint32_t next = values[self() / size * size + (self() + 1) % size];
-    sync();
-    values[self()] = next;
-    sync();
+/// Each round, a thread takes the value of the next in its group.
+#define ROTATE(level, sync)                                                                                            \
+  KERNEL rotateIn##level(uint32_t *values, uint32_t size, uint32_t rounds) {                                           \
+    while (rounds-- != 0) {                                                                                            \
+      const uint32_t next = values[self() / size * size + (self() + 1) % size];                                        \
+      sync;                                                                                                            \
+      values[self()] = next;                                                                                           \
+      sync;                                                                                                            \
+    }                                                                                                                  \
   }
-}
+ROTATE(Warp, gridkiln_sync_warp(GRIDKILN_ALL_LANES))
+ROTATE(Block, gridkiln_sync_block())
+ROTATE(Cluster, gridkiln_sync_cluster())
+ROTATE(Grid, gridkiln_sync_grid())
 
 KERNEL reverse(uint32_t *values) {
   auto *const shared = static_cast<uint32_t *>(gridkiln_dynamic_shared());
