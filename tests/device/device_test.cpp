@@ -1,5 +1,7 @@
 #include "device_test.h"
 
+#include <algorithm>
+
 namespace gridkiln {
 
 void PrintTo(const Device &device, std::ostream *out) { *out << device.properties().name; }
