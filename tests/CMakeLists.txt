@@ -18,7 +18,7 @@ function(gridkiln_test_program folder)
 endfunction()
 
 gridkiln_test_program(compiler gridkiln::compiler)
-gridkiln_test_program(llvm gridkiln::llvm gridkiln-llvm-headers ${GRIDKILN_LLVM_LIBRARIES})
+gridkiln_test_program(llvm gridkiln::llvm gridkiln-llvm-headers LLVMExecutionEngine ${GRIDKILN_LLVM_LIBRARIES})
 gridkiln_test_program(legalize)
 gridkiln_test_program(device gridkiln::compiler)
 add_subdirectory(device/kernels)

@@ -3,6 +3,7 @@
 #include "compiler/debug_info.h"
 #include "compiler/input_limits.h"
 #include "compiler/kernels.h"
+#include "compiler/plain_functions.h"
 #include "support/files.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -28,7 +29,8 @@ SmallVector<const Instruction *> usesFromKernel(const Value &symbol) {
   DenseMap<const Value *, Step> steps = {{&symbol, {}}};
   SmallVector<const Value *> queue = {&symbol};
   for (std::size_t i = 0; i < queue.size(); ++i) {
-    if (const auto *function = dyn_cast<Function>(queue[i]); function && isKernel(*function)) {
+    if (const auto *function = dyn_cast<Function>(queue[i]);
+        function && (isKernel(*function) || function->hasFnAttribute(exportedAttribute))) {
       SmallVector<const Instruction *> uses;
       for (Step step = steps[function]; step.used; step = steps[step.used])
         if (step.at) uses.push_back(step.at);

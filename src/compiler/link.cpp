@@ -182,13 +182,15 @@ void linkJobLibraries(Compilation &compilation) {
       shareLocalVariables(*libraries.back(), libraries.size());
     }
     // A resolver's answer may call any function of the source.
-    if (!job.hooks.resolve && job.options.unit != Unit::Relocatable)
+    if (!job.hooks.resolve && compilation.options.unit != Unit::Relocatable)
       dropUnreachableFunctions(*compilation.module, libraries);
     Linker linker(*compilation.module);
     StringSet<> asked;
     do searchLibraries(compilation, linker, libraries);
     while (job.hooks.resolve && askResolver(compilation, linker, asked));
   }
+  // A linker's object keeps the linkages and lists that its source gave it.
+  if (compilation.target->compilesFunctions()) return removeDeadSymbols(*compilation.module);
   internalize(*compilation.module, job.options.unit);
 }
 

@@ -113,6 +113,7 @@ void adoptModule(Compilation &compilation, Module &module, Dialect dialect) {
   unifyCallingConventions(module);
   dropForeignFlags(module);
   for (Function &function : module) adoptFunction(function);
+  if (compilation.target->compilesFunctions()) return;
   for (GlobalObject &object : module.global_objects()) {
     object.setComdat(nullptr);
     object.setVisibility(GlobalValue::DefaultVisibility);

@@ -1,6 +1,7 @@
 #include "compiler/compilation.h"
 #include "compiler/kernels.h"
 #include "compiler/passes/child_kernels.h"
+#include "compiler/plain_functions.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/InstrTypes.h>
@@ -71,6 +72,13 @@ Function &findFunction(Module &module, const Job &job) {
   throw Error(ErrorKind::Input, "no kernel is named '" + job.kernel + "'; " + whatThereIs(module), {job.source.name});
 }
 
+Function &chosenFunction(Compilation &compilation) {
+  const auto &loweredNames = compilation.artifact.loweredNames;
+  const auto lowered = loweredNames.find(compilation.job.kernel);
+  Function *const named = lowered == loweredNames.end() ? nullptr : compilation.module->getFunction(lowered->second);
+  return named && !named->isDeclaration() ? *named : findFunction(*compilation.module, compilation.job);
+}
+
 void demote(Function &kernel) {
   kernel.setCallingConv(CallingConv::C);
   kernel.addFnAttr(formerKernelAttribute);
@@ -117,17 +125,34 @@ void checkSignature(Compilation &compilation, const Function &kernel) {
           argument, formatv("parameter {0} of kernel '{1}' has no fixed size", argument.getArgNo(), name));
 }
 
+/// The function that the job names, or else all that have external linkage.
+void selectFunctions(Compilation &compilation) {
+  Module &module = *compilation.module;
+  const Job &job = compilation.job;
+  if (!job.kernel.empty()) replaceAliases(module, job.kernel);
+  Function *const chosen = job.kernel.empty() ? nullptr : &chosenFunction(compilation);
+  if (definitionsOf(module).empty() && module.global_empty())
+    throw Error(ErrorKind::Input, "the module defines nothing", {job.source.name});
+  for (Function &function : module) {
+    function.setCallingConv(CallingConv::C);
+    if (function.isDeclaration()) continue;
+    if (chosen) {
+      function.setLinkage(&function == chosen ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
+      function.setComdat(nullptr);
+    }
+    if (!function.isDiscardableIfUnused()) function.addFnAttr(exportedAttribute);
+  }
+}
+
 } // namespace
 
 void selectKernels(Compilation &compilation) {
+  if (compilation.target->compilesFunctions()) return selectFunctions(compilation);
   Module &module = *compilation.module;
   const Job &job = compilation.job;
   replaceAliases(module, job.kernel);
   if (!job.kernel.empty()) {
-    const auto &loweredNames = compilation.artifact.loweredNames;
-    Function *const named =
-        loweredNames.contains(job.kernel) ? module.getFunction(loweredNames.at(job.kernel)) : nullptr;
-    Function &chosen = named && !named->isDeclaration() ? *named : findFunction(module, job);
+    Function &chosen = chosenFunction(compilation);
     for (Function *kernel : kernelsOf(module))
       if (kernel != &chosen) demote(*kernel);
     chosen.setCallingConv(CallingConv::PTX_Kernel);

@@ -45,6 +45,7 @@ public:
       throw Error(ErrorKind::Usage, "unknown target '" + job.target + "'; the targets are: " + join(known, ", "),
                   {job.source.name});
     }
+    if (compilation.target->compilesFunctions()) compilation.options.unit = Unit::Relocatable;
     compilation.module = readModule(compilation, job.source);
     Module &module = *compilation.module;
     if (job.options.format == Format::SourceIr) return;
@@ -113,7 +114,7 @@ public:
       compilation.artifact.code = printed(*compilation.module);
       return;
     }
-    createInitializerKernel(compilation);
+    if (!compilation.target->compilesFunctions()) createInitializerKernel(compilation);
     compilation.target->emit(compilation);
   }
 

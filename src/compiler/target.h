@@ -34,6 +34,9 @@ public:
   /// Whether the target takes this dialect as it is. The others reach it as the portable set: see docs/dialects.md.
   virtual bool isHome(Dialect) const { return false; }
 
+  /// Whether the job's code is ordinary functions for a linker, and no kernels: see `plain_functions.h`.
+  virtual bool compilesFunctions() const { return false; }
+
   /// Whether a device library or the device itself defines this symbol.
   virtual bool provides(llvm::StringRef symbol) const = 0;
 

@@ -1,7 +1,9 @@
 #include "targets/registry.h"
 
+#include "targets/bpf/bpf.h"
 #include "targets/cpu/cpu.h"
 #include "targets/gcn/gcn.h"
+#include "targets/host/host.h"
 #include "targets/ptx/ptx.h"
 #include "targets/spirv/spirv.h"
 
@@ -10,7 +12,8 @@
 namespace gridkiln {
 
 llvm::ArrayRef<compiler::TargetFamily> targetFamilies() {
-  static const compiler::TargetFamily families[] = {ptx::family(), gcn::family(), cpu::family(), spirv::family()};
+  static const compiler::TargetFamily families[] = {ptx::family(), gcn::family(),  spirv::family(),
+                                                    cpu::family(), host::family(), bpf::family()};
   return families;
 }
 

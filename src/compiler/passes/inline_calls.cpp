@@ -63,6 +63,7 @@ private:
   bool mayInline(const CallBase &call, Function &callee) {
     if (callee.isDeclaration() || call.isNoInline() || recursive.contains(&callee) || call.getFunction() == &callee)
       return false;
+    if (callee.isInterposable()) return false;
     if (policy.level == 0 && !call.hasFnAttr(Attribute::AlwaysInline)) return false;
     if (changesDenormals(call, callee)) return false;
     const bool entersLibrary =

@@ -60,8 +60,8 @@ public:
     lowerUndefinedCalls();
     lowerLibraryChecks();
     for (GlobalObject &symbol : module.global_objects())
-      if (symbol.hasExternalWeakLinkage() && symbol.getAddressSpace() != space::shared && !symbol.isThreadLocal() &&
-          !isProvided(symbol))
+      if (symbol.hasExternalWeakLinkage() && !compilation.target->compilesFunctions() &&
+          symbol.getAddressSpace() != space::shared && !symbol.isThreadLocal() && !isProvided(symbol))
         symbol.replaceAllUsesWith(Constant::getNullValue(symbol.getType()));
     if (!compilation.options.reportFaults) return;
     lowerTraps();

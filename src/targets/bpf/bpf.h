@@ -1,0 +1,9 @@
+#pragma once
+
+#include "compiler/target.h"
+
+namespace gridkiln::bpf {
+
+compiler::TargetFamily family();
+
+} // namespace gridkiln::bpf

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "compiler/target.h"
+
+namespace gridkiln::host {
+
+compiler::TargetFamily family();
+
+} // namespace gridkiln::host
