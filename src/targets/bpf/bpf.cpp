@@ -61,6 +61,14 @@ Value *limitSlotAlignment(IRBuilderBase &, Instruction &instruction) {
   return nullptr;
 }
 
+/// The back end loads all of a move before it stores any, and has ten registers. An unknown length gives a loop.
+Value *hideMoveLength(IRBuilderBase &builder, Instruction &instruction) {
+  auto *const move = dyn_cast<MemMoveInst>(&instruction);
+  if (move && move->getLengthInBytes().value_or(APInt()).ugt(16))
+    move->setLength(builder.CreateFreeze(move->getLength()));
+  return nullptr;
+}
+
 /// The back end would call a library for the upper half of the product.
 Value *expandCheckedProduct(IRBuilderBase &builder, Instruction &instruction) {
   const auto *call = dyn_cast<WithOverflowInst>(&instruction);
@@ -126,7 +134,7 @@ public:
     Module &module = *compilation.module;
     removeHostFeatures(module);
     rewriteInstructions(module, {removeHostHint, limitSlotAlignment, expandCheckedProduct, expandIntegerIntrinsic,
-                                 expandVectorOperation, expandMemoryOperation});
+                                 expandVectorOperation, hideMoveLength, expandMemoryOperation});
     nameHelpers(module);
   }
 

@@ -9,6 +9,7 @@
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
@@ -95,7 +96,8 @@ private:
               (instruction.isShift() && !isa<Constant>(instruction.getOperand(1)))) &&
              instruction.getType()->getScalarSizeInBits() > 64)
       diagnostics.error(instruction, "BPF cannot multiply, divide or variably shift integers of more than 64 bits");
-    else if ((opcode == Instruction::SDiv || opcode == Instruction::SRem) && version < 4)
+    else if ((opcode == Instruction::SDiv || opcode == Instruction::SRem) && version < 4 &&
+             !PatternMatch::match(instruction.getOperand(1), PatternMatch::m_Power2()))
       diagnostics.error(instruction, "BPF has no signed division before version 4",
                         "divide unsigned numbers, or " + needsVersion4);
     else if (instruction.isAtomic())
