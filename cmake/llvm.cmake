@@ -6,7 +6,7 @@ add_library(gridkiln-llvm-headers INTERFACE)
 target_include_directories(gridkiln-llvm-headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 
 llvm_map_components_to_libnames(GRIDKILN_LLVM_LIBRARIES
-  AsmParser BitReader BitWriter Linker Passes nativecodegen DebugInfoDWARF
+  AsmParser BitReader BitWriter Linker Passes nativecodegen X86AsmParser DebugInfoDWARF
   NVPTXCodeGen NVPTXDesc NVPTXInfo AMDGPUCodeGen AMDGPUAsmParser AMDGPUDesc AMDGPUInfo
   SPIRVCodeGen SPIRVDesc SPIRVInfo BPFCodeGen BPFAsmParser BPFDesc BPFInfo)
 
