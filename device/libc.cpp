@@ -29,11 +29,13 @@ void *malloc(Size size);
 double __nv_lgamma(double x);
 float __nv_lgammaf(float x);
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 double lgamma_r(double x, int *sign) {
   *sign = signOfGamma(x);
   return __nv_lgamma(x);
 }
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 float lgammaf_r(float x, int *sign) {
   *sign = signOfGamma(x);
   return __nv_lgammaf(x);

@@ -4,12 +4,15 @@ find_program(GRIDKILN_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
 set_source_files_properties(no_cache.cpp PROPERTIES COMPILE_DEFINITIONS POCL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/pocl")
 
+add_library(gridkiln-no-cache OBJECT no_cache.cpp)
+target_link_libraries(gridkiln-no-cache PRIVATE GTest::gtest)
+
 # Builds FOLDER/*.cpp into the program gridkiln-NAME-tests, linked to the libraries that follow. NAME ends FOLDER.
 function(gridkiln_test_program folder)
   cmake_path(GET folder FILENAME name)
   set(program gridkiln-${name}-tests)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(${program} ${sources} no_cache.cpp)
+  add_executable(${program} ${sources} $<TARGET_OBJECTS:gridkiln-no-cache>)
   target_link_libraries(${program} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main rapidcheck)
   target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
   # Tests spend their time in the library; optimizing them only slows the build.

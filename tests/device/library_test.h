@@ -34,8 +34,7 @@ protected:
   const bool hasClusters = device.properties().maxClusterBlocks > 1 && !target.starts_with("gfx");
 };
 
-/// The IR that the build made of a file of `kernels/library/`. It is also assembled in every way that the library
-/// varies.
+/// The IR that the build made of a file of `kernels/library/`. It is also assembled for each variant of the library.
 struct LibrarySource : TestSource {
   LibrarySource(std::string name, std::string ir, std::vector<Refusal> refusals = {});
 };

@@ -116,7 +116,7 @@ private:
     if (!callee || !callee->isDeclaration()) return;
     if (const std::string problem =
             signatureProblem(*call.getFunctionType(), call.getAttributes(), module.getDataLayout());
-        !problem.empty() && !(call.getFunctionType()->isVarArg() && call.arg_size() <= argumentRegisters))
+        !problem.empty() && (!call.getFunctionType()->isVarArg() || call.arg_size() > argumentRegisters))
       diagnostics.error(call, "'" + readableName(callee->getName()) + "' " + problem);
   }
 

@@ -50,7 +50,7 @@ std::shared_ptr<void> DeviceMemory::allocate(std::size_t bytes) {
   const bool isLarge = bytes >= hugePageBytes;
   const std::size_t mapped = bytes + 2 * guard + (isLarge ? hugePageBytes : 0);
   void *base = mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  const std::shared_ptr<void> mapping(base, [this, bytes, mapped](void *start) {
+  std::shared_ptr<void> mapping(base, [this, bytes, mapped](void *start) {
     if (start != MAP_FAILED) munmap(start, mapped);
     budget += bytes;
     --buffers;
