@@ -138,7 +138,8 @@ private:
     };
     for (int weight = 0; weight < 2; ++weight) {
       allow(context.depth < 4 - weight,
-            {"if ($C) {\n$D}", "if ($C) {\n$D} else {\n$D}", "if ($U & 1) {\n$S} else {\n$S}",
+            {"if ($C) {\n$D}", "for (int i$# = id; i$# < 1200 + n; i$# += total + 300) $V += in[i$#] * $E;",
+             "if ($C) {\n$D} else {\n$D}", "if ($U & 1) {\n$S} else {\n$S}",
              "switch ($E % 5) { case 0: $V++; case 1: $V ^= 9; break; case 3: u++; }",
              "for (unsigned i$# = 0, e$# = $E % 4; i$# < e$#; ++i$#) {\n$V += i$#; $M}",
              "for (unsigned i$# = threadIdx.x; i$# < n * 9; i$# += blockDim.x + 16) {\n$V += in[i$#]; $M}",

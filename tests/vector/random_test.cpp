@@ -40,6 +40,7 @@ TEST_F(VectorTest, AgreesWithScalarCodeOnRandomKernels) {
       job.options.bounds.exactBlock = {tried[0].x, tried[0].y, tried[0].z};
     }
     const Artifact artifact = compileForCpu(source, true, job);
+    ASSERT_EQ(artifact.kernels[0].scalarReason.find("bug"), std::string::npos) << seed;
     vectorized += artifact.kernels[0].vectorLanes > 1;
     const Module vector(device, artifact), scalar(device, compileForCpu(source, false, job));
     for (const Dim3 block : tried) {

@@ -1,9 +1,8 @@
 // Which kernels get vector code, and what their idle and faulting lanes do.
 #include "paths.h"
 
-#include <sys/mman.h>
-
 #include <gmock/gmock.h>
+#include <sys/mman.h>
 
 #include <numeric>
 
@@ -48,6 +47,7 @@ TEST_F(VectorTest, SaysWhyAKernelStaysScalar) {
       {"if (data[i]) { data[i] = 2; __syncwarp(); } else { __syncwarp(); wild[i] = 1; }",
        "warp operation may come to it by different ways"},
       {"asm volatile(\"bar.sync 1, 64;\");", "a part of the block"},
+      {"int sum = 0; for (int k = wild[i]; k < wild[i + 1]; ++k) sum += data[k]; data[i] = sum;", "a row of its own"},
       {"printf(\"%d\", i);", "it prints"}};
   for (const auto &[body, reason] : cases) {
     const Kernel kernel = compileForCpu(kernelWith(body)).kernels[0];
@@ -126,10 +126,11 @@ TEST_F(VectorTest, AFaultNamesItsThreadAndLine) {
 }
 
 TEST_F(VectorTest, AtomicsGiveEachThreadItsOwnTurn) {
-  const char *const bodies[] = {"if (i % 3) wild[atomicAdd(data, 2) / 2] += 1;",
-                                "for (int k = i; k < 90; k += n) if (k % 3) wild[atomicAdd(data, 2) / 2] += 1;",
-                                ("if (i % 3 == 0) return; int old = *data, seen; do { seen = old; old = atomicCAS(data, "
-                                "seen, seen + 2); } while (old != seen); wild[old / 2] += 1;")};
+  const char *const bodies[] = {
+      "if (i % 3) wild[atomicAdd(data, 2) / 2] += 1;",
+      "for (int k = i; k < 90; k += n) if (k % 3) wild[atomicAdd(data, 2) / 2] += 1;",
+      ("if (i % 3 == 0) return; int old = *data, seen; do { seen = old; old = atomicCAS(data, "
+       "seen, seen + 2); } while (old != seen); wild[old / 2] += 1;")};
   for (const char *body : bodies)
     forEachVectorBuild(device, body, [&](const Function &kernel) {
       const Buffer counter = Buffer::from(device, std::vector{0}), taken = Buffer::from(device, std::vector<int>(60));

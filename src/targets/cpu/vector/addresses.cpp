@@ -1,6 +1,9 @@
 #include "targets/cpu/vector/addresses.h"
 
+#include "targets/cpu/vector/prepare.h"
+
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -112,6 +115,11 @@ std::optional<std::int64_t> Address::stride(const Shapes &shapes) const {
     sum += shapes[term.value].stride * term.scale;
   }
   return sum;
+}
+
+bool Address::isLocal(const ThreadFunction &thread) const {
+  const Value *object = root ? getUnderlyingObject(root) : nullptr;
+  return object && (object == thread[ThreadFunction::Frame] || isThreadMember(object, offsetof(Thread, shared)));
 }
 
 Value *Address::emitPointer(Lanes &lanes, Value *sum) const {

@@ -21,6 +21,9 @@ struct Address {
   /// The distance between the lanes' addresses, if that is sure or likely to be fixed.
   std::optional<std::int64_t> stride(const Shapes &shapes) const;
 
+  /// Whether it is known to lie in shared memory or on the stack.
+  bool isLocal(const ThreadFunction &thread) const;
+
   /// Lane 0's address, and the condition under which the stride holds.
   std::pair<llvm::Value *, llvm::Value *> emitFirst(Lanes &lanes) const;
 

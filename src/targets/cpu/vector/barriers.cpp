@@ -59,11 +59,12 @@ std::uint64_t splitAtBarriers(const Turns &turns, std::uint64_t usedBytes) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   const BasicBlock *start = turns.dispatch->case_begin()->getCaseSuccessor();
+  const SmallVector<BasicBlock *> stops(concat<BasicBlock *const>(turns.barriers, turns.pauses));
   std::vector<std::pair<Instruction *, SmallVector<BasicBlock *>>> kept;
   for (BasicBlock &block : function)
     if (dominators.isReachableFromEntry(&block) && dominators.dominates(start, &block))
       for (Instruction &value : block)
-        if (auto crossed = barriersCrossed(value, turns.barriers); !crossed.empty())
+        if (auto crossed = barriersCrossed(value, stops); !crossed.empty())
           kept.emplace_back(&value, std::move(crossed));
 
   const DataLayout &layout = function.getDataLayout();
@@ -72,17 +73,16 @@ std::uint64_t splitAtBarriers(const Turns &turns, std::uint64_t usedBytes) {
   };
   for (const auto &[value, crossed] : kept) {
     const Loop *loop = loops.getLoopFor(value->getParent());
-    const bool changesOften =
-        loop && none_of(turns.barriers, [&](BasicBlock *barrier) { return loop->contains(barrier); });
+    const bool changesOften = loop && none_of(stops, [&](BasicBlock *barrier) { return loop->contains(barrier); });
     usedBytes = alignTo(usedBytes, alignmentOf(value));
     keepInFrame(*value, crossed, turns.frame, usedBytes, alignmentOf(value), changesOften);
     usedBytes += layout.getTypeStoreSize(value->getType());
   }
 
-  for (const auto [index, barrier] : enumerate(turns.barriers)) {
+  for (const auto [index, barrier] : enumerate(stops)) {
     Instruction *branch = barrier->getSinglePredecessor()->getTerminator();
     IRBuilder<> builder(branch);
-    ConstantInt *number = builder.getInt32(index + 1);
+    ConstantInt *number = builder.getInt32(2 * (index + 1) + (index >= turns.barriers.size()));
     builder.CreateStore(number, turns.place);
     branch->setSuccessor(0, turns.dispatch->getDefaultDest());
     turns.dispatch->addCase(number, barrier);

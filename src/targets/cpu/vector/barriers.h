@@ -12,12 +12,13 @@ struct Turns {
   /// by default ends the turn.
   llvm::SwitchInst *dispatch = nullptr;
   llvm::WeakTrackingVH place, frame;
-  /// For each barrier an empty block, with one predecessor, that the gang passes through there.
-  llvm::SmallVector<llvm::BasicBlock *> barriers;
+  /// Empty blocks, each with one predecessor, that the gang passes through where its turn is to end. At a barrier the
+  /// place is an even number, and at a pause, where it only lets the other gangs catch up, an odd one.
+  llvm::SmallVector<llvm::BasicBlock *> barriers, pauses;
 };
 
-/// Makes each barrier end the turn. Puts what lives across one in the frame after `usedBytes`, and returns its new
-/// size.
+/// Makes each barrier and pause end the turn. Puts what lives across one in the frame after `usedBytes`, and returns
+/// its new size.
 std::uint64_t splitAtBarriers(const Turns &turns, std::uint64_t usedBytes);
 
 } // namespace gridkiln::cpu

@@ -46,15 +46,14 @@ class GangWriter {
   using Step = Schedule::Step;
 
 public:
-  GangWriter(Lanes &lanes, const Schedule &schedule, const GangSite &site,
-             const SmallPtrSetImpl<const Instruction *> &mayDeadlock)
-      : lanes(lanes), builder(lanes.builder), schedule(schedule), site(site), mayDeadlock(mayDeadlock),
+  GangWriter(Lanes &lanes, const Schedule &schedule, const GangSite &site, Turns &turns)
+      : lanes(lanes), builder(lanes.builder), schedule(schedule), site(site), turns(turns),
         function(*builder.GetInsertBlock()->getParent()), allLanes(lanes.mask), places(schedule.steps.size()) {}
 
-  SmallVector<BasicBlock *> run() {
+  void run() {
     if (schedule.steps.front().fate == Fate::Ends) {
       builder.CreateBr(site.end);
-      return {};
+      return;
     }
     const auto runs = [](const Step &step) { return step.fate != Fate::Ends; };
     for (const Step &step : make_filter_range(schedule.steps, runs)) declare(step);
@@ -65,7 +64,6 @@ public:
     DominatorTree dominators(function);
     restoreDominance(function, dominators);
     PromoteMemToReg(variables, dominators);
-    return barriers;
   }
 
 private:
@@ -161,7 +159,7 @@ private:
     }
     if (meeting->isBarrier()) return emitBarrier(*meeting);
     Value *heldUp = nullptr;
-    if (mayDeadlock.contains(&instruction)) {
+    if (site.mayDeadlock.contains(&instruction)) {
       heldUp = builder.getInt32(0);
       for (const unsigned index : step.waiting.set_bits())
         heldUp = builder.CreateOr(lanes.toBits(load(places[index].waiting)), heldUp);
@@ -177,12 +175,25 @@ private:
     Value *own = builder.CreateShl(count(lanes.toBits(lanes.mask)), 32);
     own = builder.CreateOr(own, count(emitBallot(lanes, meeting)));
     builder.CreateStore(builder.CreateAdd(builder.CreateLoad(wide, site.arrived), own), site.arrived);
-    for (BasicBlock *block : {barriers.emplace_back(lanes.newBlock()), lanes.newBlock()}) {
+    endTurn(turns.barriers);
+    lanes.enter(lanes.mask);
+    return builder.CreateLoad(wide, site.released);
+  }
+
+  void endTurn(SmallVectorImpl<BasicBlock *> &stops) {
+    for (BasicBlock *block : {stops.emplace_back(lanes.newBlock()), lanes.newBlock()}) {
       builder.CreateBr(block);
       builder.SetInsertPoint(block);
     }
-    lanes.enter(lanes.mask);
-    return builder.CreateLoad(wide, site.released);
+  }
+
+  void goInto(const Step &step) {
+    BasicBlock *body = placeOf(step).body;
+    if (!body->empty() && site.pausingLoops.contains(step.block)) {
+      builder.CreateStore(builder.getTrue(), site.paused);
+      endTurn(turns.pauses);
+    }
+    builder.CreateBr(body);
   }
 
   void emitBranch(BranchInst &branch, const Step &step) {
@@ -239,7 +250,7 @@ private:
     if (first < 0) return void(builder.CreateBr(site.end));
     const Step &next = schedule.steps[first];
     Place &place = places[first];
-    if (next.block == occupied || next.isWhole()) return void(builder.CreateBr(place.body));
+    if (next.block == occupied || next.isWhole()) return goInto(next);
     // The end of a loop, whose header is written already.
     if (!place.body->empty()) return emitTest(next);
     if (!place.test) place.test = lanes.newBlock();
@@ -247,9 +258,10 @@ private:
   }
 
   void emitTest(const Step &step) {
-    BasicBlock *skip = lanes.newBlock();
-    const Place &place = placeOf(step);
-    builder.CreateCondBr(lanes.any(load(place.waiting)), place.body, skip);
+    BasicBlock *enter = lanes.newBlock(), *skip = lanes.newBlock();
+    builder.CreateCondBr(lanes.any(load(placeOf(step).waiting)), enter, skip);
+    builder.SetInsertPoint(enter);
+    goInto(step);
     builder.SetInsertPoint(skip);
     clear(step);
     goOn(step.waiting, nullptr);
@@ -259,7 +271,7 @@ private:
   IRBuilderBase &builder;
   const Schedule &schedule;
   const GangSite &site;
-  const SmallPtrSetImpl<const Instruction *> &mayDeadlock;
+  Turns &turns;
   Function &function;
   Value *const allLanes;
   std::vector<Place> places;
@@ -267,14 +279,12 @@ private:
   DenseMap<const PHINode *, AllocaInst *> brought;
   SmallVector<AllocaInst *> variables;
   SmallPtrSet<const Value *, 32> sameForBlock;
-  SmallVector<BasicBlock *> barriers;
 };
 
 } // namespace
 
-SmallVector<BasicBlock *> emitGang(Lanes &lanes, const Schedule &schedule, const GangSite &site,
-                                   const SmallPtrSetImpl<const Instruction *> &mayDeadlock) {
-  return GangWriter(lanes, schedule, site, mayDeadlock).run();
+void emitGang(Lanes &lanes, const Schedule &schedule, const GangSite &site, Turns &turns) {
+  GangWriter(lanes, schedule, site, turns).run();
 }
 
 } // namespace gridkiln::cpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "targets/cpu/vector/barriers.h"
 #include "targets/cpu/vector/lanes.h"
 #include "targets/cpu/vector/schedule.h"
 
@@ -12,11 +13,13 @@ struct GangSite {
   llvm::BasicBlock *end = nullptr;
   /// Slots for the result of a barrier: the one that gangs are coming to, and the one that they are leaving.
   llvm::Value *arrived = nullptr, *released = nullptr;
+  llvm::Value *paused = nullptr; ///< A slot for whether any gang has paused in this round.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> pausingLoops = {}; ///< By their headers.
+  llvm::SmallPtrSet<const llvm::Instruction *, 4> mayDeadlock = {}; ///< As `checkMeetings` gives them.
 };
 
-/// Writes all that one gang does, from the builder's place and with the mask that `lanes` has. Barriers do not wait
-/// yet: it returns their blocks, as `Turns` wants them.
-llvm::SmallVector<llvm::BasicBlock *> emitGang(Lanes &lanes, const Schedule &schedule, const GangSite &site,
-                                               const llvm::SmallPtrSetImpl<const llvm::Instruction *> &mayDeadlock);
+/// Writes all that one gang does, from the builder's place and with the mask that `lanes` has. Barriers and pauses do
+/// not end a turn yet: it lists them in `turns`.
+void emitGang(Lanes &lanes, const Schedule &schedule, const GangSite &site, Turns &turns);
 
 } // namespace gridkiln::cpu

@@ -3,6 +3,7 @@
 #include "targets/cpu/imports.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;
@@ -166,7 +167,7 @@ Value *Lanes::runByLane(const Instruction &instruction, function_ref<Value *(Ins
        make_filter_range(instruction.operands(), [](Value *v) { return isPlainElement(v->getType()); }))
     if (shapes[operand].kind != Shape::Exact && !spilled.contains(operand)) {
       Value *slot = scratch(spilled.size() + 1);
-      builder.CreateAlignedStore(vector(operand), spilled[operand] = slot, Align(64));
+      spill(vector(operand), spilled[operand] = slot);
     }
   Type *type = instruction.getType();
   const bool hasResult = !instruction.use_empty(), isSpilled = hasResult && isPlainElement(type);
@@ -196,6 +197,17 @@ Value *Lanes::runByLane(const Instruction &instruction, function_ref<Value *(Ins
 }
 
 BasicBlock *Lanes::newBlock() { return BasicBlock::Create(target.getContext(), "", &target); }
+
+void Lanes::spill(Value *vector, Value *pointer) {
+  // A load from the upper half of a wider store must wait until that has reached the cache.
+  constexpr unsigned pieceBytes = 32;
+  const unsigned size = target.getDataLayout().getTypeStoreSize(vector->getType()->getScalarType());
+  const unsigned count = std::min(width, pieceBytes / size);
+  for (unsigned first = 0; first < width; first += count)
+    builder.CreateAlignedStore(builder.CreateShuffleVector(vector, createSequentialMask(first, count, 0)),
+                               builder.CreatePtrAdd(pointer, builder.getInt64(first * size)), Align(pieceBytes),
+                               /*isVolatile=*/true);
+}
 
 Value *Lanes::scratch(unsigned number) {
   while (scratchSlots.size() <= number) {

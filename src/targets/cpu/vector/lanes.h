@@ -46,6 +46,8 @@ public:
                         llvm::function_ref<Turn(llvm::Value *, llvm::Value *)> body);
 
   llvm::BasicBlock *newBlock();
+  /// Stores a vector whose elements are about to be loaded one by one.
+  void spill(llvm::Value *vector, llvm::Value *pointer);
   /// Memory for one vector, which the next instruction may use again.
   llvm::Value *scratch(unsigned number);
 

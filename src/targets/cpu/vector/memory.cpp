@@ -209,6 +209,11 @@ MemoryAccesses::Values MemoryAccesses::emitContiguous(const Group &group, Value 
     mask = builder.CreateShuffleVector(mask, Constant::getNullValue(mask->getType()), owners);
   }
   lanes.note(offsetof(Gang, base), first);
+  if (const char *d = std::getenv("GKF"); d && prefetches && !group.address.isLocal(lanes.thread)) // TEMPORARY
+    for (unsigned offset = 0; offset < size * count * width; offset += 64)
+      builder.CreateIntrinsic(Intrinsic::prefetch, builder.getPtrTy(),
+                              {builder.CreatePtrAdd(first, builder.getInt64(std::atoi(d) + offset)),
+                               builder.getInt32(0), builder.getInt32(std::getenv("GKL") ? 2 : 3), builder.getInt32(1)});
 
   if (isa<StoreInst>(leader)) {
     Values members(count, PoisonValue::get(lanes.widen(element)));
@@ -282,7 +287,8 @@ Value *MemoryAccesses::gatherByHand(Type *type, Value *pointers) {
   Value *zero = lanes.scratch(0);
   builder.CreateStore(builder.getInt64(0), zero);
   noteForm(Gang::Listed, 0);
-  lanes.note(offsetof(Gang, addresses), builder.CreateSelect(lanes.mask, pointers, lanes.splat(zero)));
+  lanes.spill(builder.CreateSelect(lanes.mask, pointers, lanes.splat(zero)),
+              threadMember(builder, offsetof(Thread, gang.addresses)));
   Value *result = PoisonValue::get(lanes.widen(type));
   for (unsigned lane = 0; lane < lanes.width; ++lane) {
     Value *pointer =

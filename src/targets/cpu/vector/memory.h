@@ -14,6 +14,8 @@ public:
   /// Returns false if the instruction is none of those.
   bool emit(llvm::Instruction &instruction);
 
+  bool prefetches = true;
+
 private:
   /// Accesses of neighbouring members of one record, which are made as one.
   struct Group {

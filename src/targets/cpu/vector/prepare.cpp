@@ -90,13 +90,23 @@ void giveEachThreadItsCarry(Function &function) {
   }
 }
 
+/// As many lanes as a register has words, unless that would run out of registers.
+unsigned chooseWidth(const ThreadFunction &thread) {
+  constexpr unsigned manyDoubles = 200;
+  const unsigned words = thread.processorLevel >= 4 ? 16 : 8, size = thread.function->getInstructionCount();
+  const unsigned doubles =
+      count_if(instructions(*thread.function), [](const Instruction &i) { return i.getType()->isDoubleTy(); });
+  return doubles >= manyDoubles && 3 * doubles >= size ? words / 2 : words;
+}
+
 void chooseGangs(ThreadFunction &thread) {
   for (const Instruction &instruction : instructions(*thread.function)) {
     const std::optional<Meeting> meeting = Meeting::of(instruction);
     thread.hasBarriers |= meeting && meeting->isBarrier();
     thread.isWarp |= meeting ? !meeting->isBarrier() : asksForActiveLanes(instruction);
   }
-  thread.width = thread.isWarp ? warpSize : thread.processorLevel >= 4 ? 16 : 8;
+  thread.width = thread.isWarp ? warpSize : chooseWidth(thread);
+  if (const char *w = std::getenv("GKW"); w && !thread.isWarp) thread.width = std::atoi(w); // TEMPORARY
 
   if (!thread.block) return;
   const auto [x, y, z] = *thread.block;

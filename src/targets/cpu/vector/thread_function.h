@@ -25,6 +25,7 @@ struct ThreadFunction {
   bool spansRows = false;
   bool isWarp = false;
   bool hasBarriers = false;
+  bool takesTurns = false; ///< A gang may stop before its end, and go on after the others have run.
   /// Of the memory that a gang has to itself.
   std::uint64_t frameBytes = 0;
   llvm::Align frameAlignment = llvm::Align(64);

@@ -5,9 +5,11 @@
 #include "targets/cpu/vector/barriers.h"
 #include "targets/cpu/vector/control_flow.h"
 #include "targets/cpu/vector/hazards.h"
+#include "targets/cpu/vector/locality.h"
 #include "targets/cpu/vector/prepare.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Support/TimeProfiler.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
 #include <llvm/Transforms/Scalar/BDCE.h>
@@ -26,42 +28,45 @@ constexpr std::uint64_t mostThreads = warpSize * warpSize;
 /// Writes a `runBlocks`: loops over the blocks, their rounds of turns and their gangs, around the code of one gang.
 class BlockRunner {
 public:
-  BlockRunner(const ThreadFunction &thread, const Schedule &schedule, Function &target)
+  BlockRunner(const ThreadFunction &thread, const Schedule &schedule, GangSite site, Function &target)
       : thread(thread), schedule(schedule), target(target), lanes(thread, schedule.shapes, target),
-        builder(lanes.builder) {}
+        builder(lanes.builder), site(std::move(site)) {}
 
   /// Returns the size of a gang's frame.
-  std::uint64_t run(const SmallPtrSetImpl<const Instruction *> &mayDeadlock, Passes &passes) {
+  std::uint64_t run(Passes &passes) {
     builder.SetInsertPoint(lanes.newBlock());
     frames = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), stackBytes));
     frames->setAlignment(thread.frameAlignment);
     site.arrived = builder.CreateAlloca(builder.getInt64Ty());
     site.released = builder.CreateAlloca(builder.getInt64Ty());
+    site.paused = builder.CreateAlloca(builder.getInt1Ty());
+    roundKind = builder.CreateAlloca(builder.getInt32Ty());
     findExtents();
     CountedLoop blocks(builder, target.getArg(1), target.getArg(2));
     callService(builder, "enterBlock", builder.getVoidTy(), {target.getArg(0), blocks.index});
-    builder.CreateStore(builder.getInt64(0), site.released);
+    builder.CreateStore(builder.getInt64(0), site.arrived);
+    builder.CreateStore(builder.getInt32(First), roundKind);
     BasicBlock *round = lanes.newBlock();
     site.perBlock = builder.CreateBr(round);
     builder.SetInsertPoint(round);
-    builder.CreateStore(builder.getInt64(0), site.arrived);
+    builder.CreateStore(builder.getFalse(), site.paused);
 
     std::vector<CountedLoop> gangs = openGangs();
     BasicBlock *start = lanes.newBlock(), *next = lanes.newBlock();
     site.end = next;
-    if (thread.hasBarriers)
+    if (thread.takesTurns)
       dispatch(start, next);
     else
       builder.CreateBr(start);
     builder.SetInsertPoint(next);
     for (CountedLoop &loop : reverse(gangs)) loop.close();
-    if (thread.hasBarriers) repeatWhileAnyWaits(round);
+    if (thread.takesTurns) repeatWhileAnyWaits(round);
     blocks.close();
     builder.CreateRetVoid();
 
     builder.SetInsertPoint(start);
-    turns.barriers = emitGang(lanes, schedule, site, mayDeadlock);
-    if (!thread.hasBarriers) return thread.frameBytes;
+    emitGang(lanes, schedule, site, turns);
+    if (!thread.takesTurns) return thread.frameBytes;
     // So that nothing dead is kept. These leave the blocks as they are.
     passes.run(target, InstSimplifyPass(), BDCEPass());
     const std::uint64_t bytes =
@@ -73,6 +78,9 @@ public:
   AllocaInst *frames = nullptr;
 
 private:
+  /// After a pause, only the gangs that paused go on.
+  enum RoundKind { First, AfterBarrier, AfterPause };
+
   std::uint64_t placeOffset() const { return alignTo(thread.frameBytes, sizeof(std::uint32_t)); }
 
   void findExtents() {
@@ -107,7 +115,7 @@ private:
       lanes.enter(builder.CreateICmpSLT(lanes.sequence(zero, 1), left));
     }
     turns.frame = frames;
-    if (thread.hasBarriers) {
+    if (thread.takesTurns) {
       // The size is known once the code is. An odd number promises nothing meanwhile.
       frameOffset = builder.Insert(
           BinaryOperator::CreateMul(builder.CreateZExt(number, builder.getInt64Ty()), builder.getInt64(-3)));
@@ -121,8 +129,14 @@ private:
 
   void dispatch(BasicBlock *start, BasicBlock *next) {
     turns.place = builder.CreatePtrAdd(turns.frame, builder.getInt64(placeOffset()));
-    Value *isFirstRound = builder.CreateIsNull(builder.CreateLoad(builder.getInt64Ty(), site.released));
+    Value *kind = builder.CreateLoad(builder.getInt32Ty(), roundKind);
+    Value *isFirstRound = builder.CreateICmpEQ(kind, builder.getInt32(First));
     Value *place = builder.CreateLoad(builder.getInt32Ty(), turns.place);
+    if (thread.hasBarriers && !site.pausingLoops.empty()) {
+      Value *isAtBarrier = builder.CreateIsNull(builder.CreateAnd(place, 1));
+      Value *stays = builder.CreateAnd(isAtBarrier, builder.CreateICmpEQ(kind, builder.getInt32(AfterPause)));
+      place = builder.CreateSelect(stays, builder.getInt32(-1), place);
+    }
     turns.dispatch = builder.CreateSwitch(builder.CreateSelect(isFirstRound, builder.getInt32(0), place), next);
     turns.dispatch->addCase(builder.getInt32(0), start);
     builder.SetInsertPoint(site.end = lanes.newBlock());
@@ -132,9 +146,13 @@ private:
 
   void repeatWhileAnyWaits(BasicBlock *round) {
     Value *arrived = builder.CreateLoad(builder.getInt64Ty(), site.arrived);
+    Value *paused = builder.CreateLoad(builder.getInt1Ty(), site.paused);
     builder.CreateStore(arrived, site.released);
+    builder.CreateStore(builder.CreateSelect(paused, arrived, builder.getInt64(0)), site.arrived);
+    builder.CreateStore(builder.CreateSelect(paused, builder.getInt32(AfterPause), builder.getInt32(AfterBarrier)),
+                        roundKind);
     BasicBlock *after = lanes.newBlock();
-    builder.CreateCondBr(builder.CreateIsNotNull(arrived), round, after);
+    builder.CreateCondBr(builder.CreateOr(builder.CreateIsNotNull(arrived), paused), round, after);
     builder.SetInsertPoint(after);
   }
 
@@ -146,7 +164,7 @@ private:
   GangSite site;
   Turns turns;
   std::array<Value *, 3> extents = {};
-  Value *columns = nullptr;
+  Value *columns = nullptr, *roundKind = nullptr;
   Instruction *frameOffset = nullptr;
 };
 
@@ -167,30 +185,42 @@ Function *createRunner(Function &source) {
 
 /// How many frames a block may need at once.
 std::uint64_t mostGangs(const ThreadFunction &thread, bool onlyWholeRows) {
-  if (!thread.hasBarriers) return 1;
+  if (!thread.takesTurns) return 1;
   if (!thread.block) return onlyWholeRows ? mostThreads / thread.width : mostThreads;
   const auto [x, y, z] = *thread.block;
   return thread.spansRows ? divideCeil(x * y * z, thread.width) : divideCeil(x, thread.width) * y * z;
 }
 
 /// Returns whether the code serves only blocks that have whole rows.
-bool build(ThreadFunction &thread, Function *&runner) {
+bool build(ThreadFunction &thread, const KernelTraits &traits, Function *&runner) {
   Passes passes;
   prepare(thread, passes);
-  const LoopInfo loops{DominatorTree(*thread.function)};
+  DominatorTree dominators(*thread.function);
+  LoopInfo loops(dominators);
   const Schedule schedule(thread, loops);
-  const auto mayDeadlock = checkMeetings(schedule, loops);
+  GangSite site = {.mayDeadlock = checkMeetings(schedule, loops)};
+  const Locality locality = findLocality(thread, schedule, loops, dominators);
+  if (locality.walksRows && !traits.waits)
+    throw NotVectorizable{"each thread reads a row of its own, which is faster one thread at a time"};
 
-  runner = createRunner(*thread.function);
-  BlockRunner writer(thread, schedule, *runner);
-  const std::uint64_t bytes = writer.run(mayDeadlock, passes);
-  const auto needsStack = [](const Instruction &instruction) {
+  const bool calls = any_of(instructions(*thread.function), [](const Instruction &instruction) {
     const auto *call = dyn_cast<CallInst>(&instruction);
     return call && !(call->getCalledFunction() && call->getCalledFunction()->isDeclaration());
-  };
+  });
+  // To pause, every gang needs a frame of its own, so that must be small.
+  constexpr unsigned smallKernel = 1000;
+  if (thread.hasBarriers || (!calls && thread.frameBytes == 0 && thread.function->getInstructionCount() <= smallKernel))
+    site.pausingLoops = locality.strideLoops;
+  if (std::getenv("GKN")) site.pausingLoops.clear(); // TEMPORARY
+  thread.takesTurns = thread.hasBarriers || !site.pausingLoops.empty();
+
+  runner = createRunner(*thread.function);
+  BlockRunner writer(thread, schedule, std::move(site), *runner);
+  const std::uint64_t bytes = writer.run(passes);
+  if (verifyFunction(*runner)) throw NotVectorizable{"its vector code is invalid, which is a bug in Gridkiln"};
   // Callees keep nearly all the stack that they would have in scalar code.
-  const std::uint64_t room = any_of(instructions(*runner), needsStack) ? stackBytes / 32 : stackBytes;
-  const bool onlyWholeRows = !thread.block && (thread.isWarp || (thread.hasBarriers && mostThreads * bytes > room));
+  const std::uint64_t room = calls ? stackBytes / 32 : stackBytes;
+  const bool onlyWholeRows = !thread.block && (thread.isWarp || (thread.takesTurns && mostThreads * bytes > room));
   const std::uint64_t total = mostGangs(thread, onlyWholeRows) * bytes;
   if (total > room) throw NotVectorizable{"its threads need too much stack"};
   writer.frames->setAllocatedType(ArrayType::get(Type::getInt8Ty(runner->getContext()), total));
@@ -207,7 +237,7 @@ Path vectorize(const ExportedKernel &entry, const KernelPlan &plan, std::uint32_
   Function *runner = nullptr;
   Path path = {1, ""};
   try {
-    const bool onlyWholeRows = build(thread, runner);
+    const bool onlyWholeRows = build(thread, plan.traits, runner);
     if (onlyWholeRows && !plan.traits.waits) throw NotVectorizable{"its warps may span rows"};
     setBlockRunner(entry, *runner, /*keepsThreads=*/onlyWholeRows);
     path.lanes = thread.width;
