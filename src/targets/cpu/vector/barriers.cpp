@@ -59,7 +59,7 @@ std::uint64_t splitAtBarriers(const Turns &turns, std::uint64_t usedBytes) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   const BasicBlock *start = turns.dispatch->case_begin()->getCaseSuccessor();
-  const SmallVector<BasicBlock *> stops(concat<BasicBlock *const>(turns.barriers, turns.pauses));
+  const auto stops = to_vector_of<BasicBlock *>(concat<BasicBlock *const>(turns.barriers, turns.pauses));
   std::vector<std::pair<Instruction *, SmallVector<BasicBlock *>>> kept;
   for (BasicBlock &block : function)
     if (dominators.isReachableFromEntry(&block) && dominators.dominates(start, &block))
