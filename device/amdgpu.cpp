@@ -135,10 +135,11 @@ GRIDKILN_INLINE uint32_t gridkiln_sync_block_count(int32_t predicate) {
   return total;
 }
 
-/// A device runs one cooperative launch at a time, so the module's kernels can share the word.
+/// The runtime clears this word for each launch, so a launch that failed at the barrier does not affect the next.
 GRIDKILN_INLINE uint32_t *__gridkiln_grid_arrivals() {
-  static GLOBAL uint32_t arrivals;
-  return amdgpu::hiddenArguments()->cooperativeLaunch ? (uint32_t *)&arrivals : nullptr;
+  constexpr uint64_t offsetInRecord = 32;
+  const uint64_t record = amdgpu::hiddenArguments()->cooperativeLaunch;
+  return record ? (uint32_t *)(GLOBAL uint32_t *)(record + offsetInRecord) : nullptr;
 }
 
 GRIDKILN_INLINE uint64_t gridkiln_active_lanes() { return amdgpu::warpBallot(true); }

@@ -1,6 +1,7 @@
 #include "compiler/dialects/adopt.h"
 
 #include "compiler/address_spaces.h"
+#include "compiler/device_library.h"
 #include "compiler/dialects/amdgpu.h"
 #include "compiler/dialects/narrow_pointers.h"
 #include "compiler/dialects/portable.h"
@@ -71,6 +72,13 @@ void dropAmdgpuAttributes(Function &function, bool isHome) {
   for (const Attribute attribute : function.getAttributes().getFnAttrs())
     if (attribute.isStringAttribute() && attribute.getKindAsString().starts_with(isHome ? "amdgpu-no-" : "amdgpu-"))
       function.removeFnAttr(attribute.getKindAsString());
+}
+
+/// Another target's final IR has primitives that are made of its intrinsics. Those are raised to the same names.
+void renameOwnPrimitives(Module &module) {
+  for (Function &function : module)
+    if (function.hasLocalLinkage() && isDeviceLibraryName(function.getName()))
+      function.setName("own." + function.getName());
 }
 
 /// Whether AMD's assembly only waits or comments. It then orders memory at most.
@@ -165,9 +173,11 @@ void adoptMarks(Compilation &compilation, Module &module, Dialect dialect) {
     for (Function &function : module) adoptBounds(function);
   if (dialect == Dialect::Amdgpu) {
     adoptAmdgpu(module);
+    if (!isHome) raiseSteadyCounters(module);
     for (Function &function : module) dropAmdgpuAttributes(function, isHome);
   }
   if (dialect == Dialect::Nvvm && isHome) return;
+  renameOwnPrimitives(module);
   const Triple &target = compilation.target->machine().getTargetTriple();
   adoptAssembly(module, dialect, isHome || module.getTargetTriple().getArch() == target.getArch());
 }

@@ -94,8 +94,6 @@ Value *raiseControl(const BuiltinCall &call) {
   if (call.name == "s.cluster.barrier") return callCollective(builder, "gridkiln_sync_cluster", builder.getVoidTy());
   if (call.name == "endpgm") return exitThread(builder);
   if (call.name == "s.memtime") return callLibrary(builder, "gridkiln_clock", call.type, {});
-  if (call.name == "s.memrealtime") // It ticks at 100 MHz.
-    return builder.CreateUDiv(callLibrary(builder, "gridkiln_nanoseconds", call.type, {}), builder.getInt64(10));
   if (call.is({"is.shared", "is.private"})) return isInSpace(builder, call.name.drop_front(3), call.x[0]);
   if (call.name == "addrspacecast.nonnull") return call.x[0];
   const bool isHint = call.is({"s.sleep", "s.sleep.var", "s.nop", "s.setprio", "s.waitcnt", "sched.barrier",
@@ -130,6 +128,18 @@ Value *raise(IRBuilderBase &builder, CallInst &instruction) {
 
 } // namespace
 
+void raiseSteadyCounters(Module &module) {
+  for (const char *name : {"llvm.readsteadycounter", "llvm.amdgcn.s.memrealtime"})
+    if (Function *counter = module.getFunction(name))
+      for (CallInst *call : callsOf(*counter)) {
+        const bool isSlow = call->getFunction()->getFnAttribute("target-cpu").getValueAsString().starts_with("gfx90");
+        IRBuilder<> builder(call);
+        call->replaceAllUsesWith(builder.CreateUDiv(callLibrary(builder, "gridkiln_nanoseconds", call->getType(), {}),
+                                                    builder.getInt64(isSlow ? 40 : 10)));
+        call->eraseFromParent();
+      }
+}
+
 void adoptAmdgpu(Module &module) {
   replaceOldHiddenArguments(module);
   // A front end may state the processor on its kernels alone.
@@ -156,6 +166,16 @@ unsigned takeWaveSize(Compilation &compilation) {
     }
   for (Function &function : module) function.removeFnAttr(waveAttribute);
   return size;
+}
+
+bool raiseRoundedOcml(Module &module) {
+  const auto isRounded = [](const Function &function) {
+    StringRef name = function.getName();
+    return name.consume_front("__ocml_") && name.contains("_rt");
+  };
+  if (none_of(module, isRounded)) return false;
+  raiseCalls(module, isRounded, raise);
+  return true;
 }
 
 bool raiseAmdgpu(Compilation &compilation) {

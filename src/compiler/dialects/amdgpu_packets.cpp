@@ -46,8 +46,11 @@ constexpr Packet packets[] = {
 Value *valueOf(IRBuilderBase &builder, const Field &field) {
   Type *const type = builder.getIntNTy(8 * field.bytes);
   if (field.content == Zero) return Constant::getNullValue(type);
-  if (field.content == GridBarrier)
-    return builder.CreatePtrToInt(callPure(builder, "__gridkiln_grid_arrivals", builder.getPtrTy()), type);
+  if (field.content == GridBarrier) {
+    // The address of a record, in which the word that the blocks meet at comes after 32 bytes.
+    Value *const word = builder.CreatePtrToInt(callPure(builder, "__gridkiln_grid_arrivals", builder.getPtrTy()), type);
+    return builder.CreateSelect(builder.CreateIsNull(word), word, builder.CreateSub(word, builder.getInt64(32)));
+  }
   return builder.CreateZExtOrTrunc(
       field.content == Dimensions ? gridDimensions(builder)
       : field.content == ThreadCount

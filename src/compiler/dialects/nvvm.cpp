@@ -11,6 +11,7 @@
 #include "compiler/dialects/ptx/libdevice.h"
 #include "compiler/dialects/ptx/operation.h"
 #include "compiler/dialects/ptx/translate.h"
+#include "compiler/fault_places.h"
 #include "compiler/link.h"
 #include "compiler/passes/fold_reflect.h"
 #include "compiler/passes/lift_shared_declarations.h"
@@ -128,12 +129,22 @@ bool needsBody(const Function &function) {
   return name == "__nv_frsqrt_rn" || (ptx::isLibdeviceInstruction(name) && !mathFunctionNamed(name));
 }
 
+/// Keeps the place that was noted for the fault's report, which a translation would lose.
+Value *raiseTrap(IRBuilderBase &builder, Instruction &instruction) {
+  const auto *const call = dyn_cast<CallInst>(&instruction);
+  if (!call || !ptx::mayBePtx(*call) || !call->getType()->isVoidTy() || !isTrap(*call)) return nullptr;
+  CallInst *const trap = builder.CreateIntrinsic(Intrinsic::trap, {});
+  trap->copyMetadata(*call);
+  return trap;
+}
+
 class Raiser {
 public:
   explicit Raiser(Compilation &compilation) : module(*compilation.module), options(compilation.options) {}
 
   bool run() {
     const auto definer = [&](const Value &callee, Function &body) { return define(callee, body); };
+    rewriteInstructions(module, {raiseTrap});
     ptx::expandCalls(module, needsBody, definer);
     const auto finish = [&](IRBuilderBase &builder, Instruction &instruction) -> Value * {
       auto *const call = dyn_cast<CallInst>(&instruction);
@@ -151,8 +162,7 @@ private:
   llvm::Error define(const Value &callee, Function &body) const {
     if (const auto *assembly = dyn_cast<InlineAsm>(&callee)) {
       if (llvm::Error error = ptx::defineAssembly(*assembly, body, machine))
-        return createStringError("this inline assembly is not PTX that the target can run: " +
-                                 toString(std::move(error)));
+        return createStringError("this inline asm is not PTX that the target can run: " + toString(std::move(error)));
       return llvm::Error::success();
     }
     const StringRef name = callee.getName();
@@ -168,6 +178,8 @@ private:
     if (text && !errorToBool(ptx::translate({.text = *text}, body, machine))) return llvm::Error::success();
     if (name.starts_with("llvm.nvvm.barrier.cta."))
       return createStringError("this target has no barrier for a part of a block, which '" + name + "' is");
+    if (name.starts_with("llvm.nvvm.mapa"))
+      return createStringError("this target has no clusters, so '" + name + "' cannot reach another block's memory");
     return createStringError("the intrinsic '" + name + "' needs an NVIDIA GPU");
   }
 

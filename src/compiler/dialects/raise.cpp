@@ -36,7 +36,7 @@ void raiseDialects(Compilation &compilation) {
   };
   bool raised = !target.isHome(Dialect::Nvvm);
   if (raised && raiseNvvm(compilation)) assume(32);
-  if (!takesAmdgpu(compilation)) raised |= raiseAmdgpu(compilation);
+  raised |= takesAmdgpu(compilation) ? raiseRoundedOcml(module) : raiseAmdgpu(compilation);
   if (!target.isHome(Dialect::OpenCl) && raiseOpenCl(compilation)) {
     raised = true;
     if (const unsigned size = takeSubGroupSize(compilation)) assume(size);

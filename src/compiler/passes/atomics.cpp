@@ -72,4 +72,19 @@ Value *expandToLoop(IRBuilderBase &builder, AtomicRMWInst &update) {
   return old;
 }
 
+Value *updateByLanes(IRBuilderBase &builder, AtomicRMWInst &update) {
+  const auto *const vector = dyn_cast<FixedVectorType>(update.getType());
+  if (!vector || !update.isFloatingPointOperation() || vector->getPrimitiveSizeInBits() <= 64) return nullptr;
+  Value *old = PoisonValue::get(update.getType());
+  for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
+    const uint64_t offset = lane * vector->getScalarSizeInBits() / 8;
+    Value *const address = builder.CreatePtrAdd(update.getPointerOperand(), builder.getInt64(offset));
+    Value *const one = builder.CreateAtomicRMW(
+        update.getOperation(), address, builder.CreateExtractElement(update.getValOperand(), lane),
+        commonAlignment(update.getAlign(), offset), update.getOrdering(), update.getSyncScopeID());
+    old = builder.CreateInsertElement(old, one, lane);
+  }
+  return old;
+}
+
 } // namespace gridkiln::compiler

@@ -17,4 +17,7 @@ llvm::Value *accessAsInteger(llvm::IRBuilderBase &builder, llvm::Instruction &ac
 /// The same update as a loop of `cmpxchg`.
 llvm::Value *expandToLoop(llvm::IRBuilderBase &builder, llvm::AtomicRMWInst &update);
 
+/// Updates a vector of floats that has over 8 bytes lane by lane, which is all that CUDA promises. Null for any other.
+llvm::Value *updateByLanes(llvm::IRBuilderBase &builder, llvm::AtomicRMWInst &update);
+
 } // namespace gridkiln::compiler

@@ -3,7 +3,6 @@
 #include "compiler/address_spaces.h"
 #include "compiler/gpu_validator.h"
 #include "compiler/kernels.h"
-#include "compiler/passes/inline_calls.h"
 #include "compiler/passes/rewrite.h"
 #include "targets/gcn/legalize.h"
 #include "targets/gcn/libraries.h"
@@ -155,7 +154,7 @@ private:
     else if (callee->isTargetIntrinsic() && !callee->getName().starts_with("llvm.amdgcn."))
       diagnostics.error(call, formatv("the intrinsic '{0}' is not available on {1}", callee->getName(), target),
                         "it belongs to another target, and has no portable form");
-    else if (isa<ConstrainedFPIntrinsic>(call) && !call.getFunction()->hasFnAttribute(libraryAttribute))
+    else if (isa<ConstrainedFPIntrinsic>(call))
       diagnostics.error(call,
                         formatv("the intrinsic '{0}' is not available with this rounding mode", callee->getName()),
                         "on GCN, constrained operations round to nearest");

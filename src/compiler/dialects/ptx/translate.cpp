@@ -139,7 +139,9 @@ private:
     } else if (variable.space == "local") {
       AllocaInst *memory = allocate(array);
       memory->setAlignment(alignment);
-      scope.names[variable.name] = {.value = memory};
+      // `ld.local` takes a generic address, and a target's stack may have a space of its own.
+      scope.names[variable.name] = {.value = IRBuilder<>(memory->getParent(), std::next(memory->getIterator()))
+                                                 .CreateAddrSpaceCast(memory, builder.getPtrTy())};
     } else {
       const bool isDynamic = variable.elements == 0;
       auto *memory = new GlobalVariable(module, array, false,

@@ -43,7 +43,8 @@ Value *lowerAtomic(IRBuilderBase &builder, Instruction &instruction) {
       (addressSpace == space::constant && isa<LoadInst>(instruction)))
     return withoutAtomicity(builder, instruction);
   if (isa<LoadInst, StoreInst>(instruction) && isa<FixedVectorType>(type)) return accessAsInteger(builder, instruction);
-  return nullptr;
+  auto *const update = dyn_cast<AtomicRMWInst>(&instruction);
+  return update ? updateByLanes(builder, *update) : nullptr;
 }
 
 } // namespace gridkiln::gcn

@@ -157,8 +157,6 @@ Value *lowerGcnMath(IRBuilderBase &builder, Instruction &instruction, const Opti
     return lowerLibdeviceCall(builder, cast<CallInst>(instruction), name, options.fastMath);
   if (const auto *call = dyn_cast<IntrinsicInst>(&instruction)) {
     if (call->getType()->isFloatTy() && isAccurateInSingle(call->getIntrinsicID())) return nullptr;
-    // ocml's directed rounding sets the mode around a constrained operation.
-    if (isa<ConstrainedFPIntrinsic>(call) && call->getFunction()->hasFnAttribute(libraryAttribute)) return nullptr;
     if (Value *simpler = expandFloatIntrinsic(builder, instruction)) return simpler;
   }
   return lowerMath(builder, instruction, options.fastMath);

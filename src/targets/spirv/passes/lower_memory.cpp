@@ -191,20 +191,6 @@ private:
   Value *shift = nullptr; ///< Of a value that is narrower than its word.
 };
 
-/// Each lane is atomic by itself, as with CUDA's `atomicAdd` of a `float4`.
-Value *updateByLanes(IRBuilderBase &builder, AtomicRMWInst &update, const FixedVectorType &type) {
-  Value *old = PoisonValue::get(update.getType());
-  for (unsigned lane = 0; lane < type.getNumElements(); ++lane) {
-    const uint64_t offset = lane * type.getScalarSizeInBits() / 8;
-    Value *const address = builder.CreatePtrAdd(update.getPointerOperand(), builder.getInt64(offset));
-    Value *const one = builder.CreateAtomicRMW(
-        update.getOperation(), address, builder.CreateExtractElement(update.getValOperand(), lane),
-        commonAlignment(update.getAlign(), offset), update.getOrdering(), update.getSyncScopeID());
-    old = builder.CreateInsertElement(old, one, lane);
-  }
-  return old;
-}
-
 } // namespace
 
 Value *lowerMemoryOperation(IRBuilderBase &builder, Instruction &instruction) {
@@ -229,9 +215,7 @@ Value *lowerAtomic(IRBuilderBase &builder, Instruction &instruction) {
   if (auto *store = dyn_cast<StoreInst>(&instruction))
     return lower(*store, getLoadStoreType(store), store->getOrdering());
   if (auto *update = dyn_cast<AtomicRMWInst>(&instruction)) {
-    const auto *const vector = dyn_cast<FixedVectorType>(update->getType());
-    if (vector && update->isFloatingPointOperation() && vector->getPrimitiveSizeInBits() > 64)
-      return updateByLanes(builder, *update, *vector);
+    if (Value *lanes = updateByLanes(builder, *update)) return lanes;
     return lower(*update, update->getType(), update->getOrdering());
   }
   if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
