@@ -26,7 +26,7 @@ entry:
   %choice = select i1 %isChosen, i32 %kind, i32 0
   switch i32 %choice, label %done [ i32 1, label %trap  i32 2, label %store  i32 3, label %overflow
                                     i32 4, label %divide  i32 5, label %free  i32 6, label %call
-                                    i32 7, label %mask  i32 8, label %endless ]
+                                    i32 7, label %endless  i32 8, label %mask ]
 trap:
   call void @llvm.trap()
   unreachable
@@ -62,8 +62,9 @@ declare void @free(ptr))");
 TEST(CpuDevice, KeepsWorkingAfterEveryKindOfFault) {
   installCrashHandlers();
   const Device device("cpu");
-  const std::string causes[] = {"trap",        "invalid memory access at 0x40", "stack overflow", "integer division by",
-                                "it freed an", "invalid memory access at 0x40", "the mask of a",  "it entered a loop"};
+  const std::string causes[] = {
+      "trap",        "invalid memory access at 0x40", "stack overflow",   "integer division by",
+      "it freed an", "invalid memory access at 0x40", "it entered a loop"};
   forEachBuild(device, faults, "fail", [&](const Function &kernel) {
     const Buffer counts(device, 4);
     const auto run = [&](int kind) {
@@ -76,6 +77,14 @@ TEST(CpuDevice, KeepsWorkingAfterEveryKindOfFault) {
       EXPECT_EQ(run(0), 20 * 64);
     }
   });
+}
+
+// AMD's pipeline drops the mask, so this is not among the others.
+TEST(CpuDevice, ReportsAMaskThatLacksItsOwnLane) {
+  const Device device("cpu");
+  const Function kernel = compileAndLoad(device, {.source = faults}).function();
+  kernel({.grid = 20, .block = 64}, Buffer(device, 4), 8, static_cast<void *>(nullptr), 0);
+  EXPECT_ERROR(Fault, "block (5, 0, 0), thread (37, 0, 0): the mask of a", device.synchronize());
 }
 
 TEST(CpuDevice, RefusesAnImageThatIsCutShortOrNewer) {

@@ -11,7 +11,7 @@ const LibrarySource faults("reportedFaults",
 #include "faults.inc"
                            , {{"beforeGridBarrier", "grid", {"spirv64"}},
                               {"beforeSignal", "forward progress", {"spirv64"}},
-                              {"beforeCountedBarrier", "barrier"}});
+                              {"beforeCountedBarrier", "bar.sync"}});
 
 Diagnostic faultOf(const Device &device) {
   try {

@@ -39,8 +39,27 @@ else:
 for name in ("OCL_ICD_VENDORS", "ROCM_PATH"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
-devices = subprocess.run([build / "bin" / "gridkiln", "devices"], env=config.environment, capture_output=True, text=True)
+devices = subprocess.run(
+    [build / "bin" / "gridkiln", "devices"], env=config.environment, capture_output=True, text=True
+)
 if "opencl:0" in devices.stdout:
     config.available_features.add("opencl")
 else:
     lit_config.note("no OpenCL device: tests that run SPIR-V are skipped")
+
+if shutil.which("spirv-val"):
+    config.available_features.add("spirv-tools")
+else:
+    lit_config.note("no SPIRV-Tools: tests that validate SPIR-V are skipped")
+
+probe = [
+    build / "bin" / "gridkiln",
+    "compile",
+    here.parent / "inputs" / "corpus" / "julia_wave_gcn.ll",
+    "-t",
+    "gfx1200",
+]
+if subprocess.run(probe, env=config.environment, capture_output=True).returncode == 0:
+    config.available_features.add("rocm")
+else:
+    lit_config.note("no ROCm device libraries: tests that need AMD's math are skipped")

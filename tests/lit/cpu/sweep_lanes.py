@@ -54,7 +54,16 @@ def module(probes: list[Probe]) -> str:
 
 
 def outcome(probes: list[Probe], target: str, runs: bool, vectorize: str) -> tuple[int, str]:
-    launch = ["-d", "cpu", "--block", str(THREADS), OPERANDS, f"u64x{len(probes) * THREADS * SLOT // 8}", "--print", "1"]
+    launch = [
+        "-d",
+        "cpu",
+        "--block",
+        str(THREADS),
+        OPERANDS,
+        f"u64x{len(probes) * THREADS * SLOT // 8}",
+        "--print",
+        "1",
+    ]
     command = ["run", "-", *launch] if runs else ["compile", "-", "--emit", "obj", "-o", os.devnull]
     done = subprocess.run(
         ["gridkiln", *command, "-t", target],

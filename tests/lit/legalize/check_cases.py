@@ -36,8 +36,9 @@ def faults(path, level):
             yield f"the object lacks {value}"
         if key == "words" and (words := words_after_run(path, flags)) != value.split():
             yield f"the words are {' '.join(words)}"
-        # What the code must lack is partly the optimizer's work.
-        if key in ("asm-has", "llvm-lacks") or (key == "asm-lacks" and level != "-O0"):
+        # What the code must lack, scratch memory too, is partly the optimizer's work.
+        needs_optimizer = key == "asm-lacks" or "private_segment" in value
+        if key in ("asm-has", "asm-lacks", "llvm-lacks") and not (needs_optimizer and level == "-O0"):
             emit, _, wanted = key.partition("-")
             if bool(re.search(value, compile_to(path, emit, flags).stdout.decode())) != (wanted == "has"):
                 yield f"{key}: {value}"

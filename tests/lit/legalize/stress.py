@@ -1,6 +1,6 @@
 """Compiles and assembles llvm-stress's function for each seed in a range; every other one with odd types.
 
-usage: stress.py FIRST END [ptx | gcn]
+usage: stress.py FIRST END [ptx | gcn | spirv]
 """
 
 import random
@@ -11,6 +11,7 @@ import sys
 OPTIONS = {
     "ptx": ["-t sm_75 -O0", "-t sm_90 -O2", "-t sm_100 -O0 --fast-math", "-t sm_80 -O1 -g", "-t sm_120 -O3"],
     "gcn": ["-t gfx1100 -O0", "-t gfx90a -O2", "-t gfx942 -O0 --fast-math", "-t gfx1030 -O1 -g", "-t gfx1200 -O3"],
+    "spirv": ["-t spirv64 -O0", "-t spirv64 -O2", "-t spirv64 -O3 --fast-math --line-info"],
 }[sys.argv[3] if len(sys.argv) > 3 else "ptx"]
 
 
@@ -33,6 +34,8 @@ def failure(seed):
         text = with_odd_types(text, random.Random(seed))
     command = ["gridkiln", "compile", "-", "--emit", "obj", *OPTIONS[seed % len(OPTIONS)].split()]
     run = subprocess.run(command, input=text.encode(), capture_output=True, check=False, timeout=60)
+    if run.returncode == 0 and "spirv64" in command:
+        run = subprocess.run(["spirv-val", "-"], input=run.stdout, capture_output=True, check=False)
     return f"seed {seed}: {run.stderr.decode(errors='replace')}\n" if run.returncode else ""
 
 

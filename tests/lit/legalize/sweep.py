@@ -223,6 +223,8 @@ def failures(probes, flags):
     command = ["gridkiln", "compile", "-", "--emit", "obj", *flags]
     try:
         run = subprocess.run(command, input=module.encode(), capture_output=True, check=False, timeout=10 + len(probes))
+        if run.returncode == 0 and "spirv64" in flags:
+            run = subprocess.run(["spirv-val", "-"], input=run.stdout, capture_output=True, check=False)
         message = (run.stderr.decode(errors="replace").strip() or "no message") if run.returncode else None
     except subprocess.TimeoutExpired:
         message = "timed out"

@@ -197,7 +197,9 @@ def main():
     Path(f"{scratch}.ll").write_text(module(checks))
     source = f"{scratch}.ll"
     if DEVICE == "cpu":
-        subprocess.run(["gridkiln", "compile", source, "--emit", "llvm", "-o", f"{scratch}.final.ll", *flags], check=True)
+        subprocess.run(
+            ["gridkiln", "compile", source, "--emit", "llvm", "-o", f"{scratch}.final.ll", *flags], check=True
+        )
         source, flags = f"{scratch}.final.ll", []
     run = ["gridkiln", "run", source, "-d", DEVICE, *flags, "--grid", str(TRIALS), "--print", "0", f"{scratch}.npy"]
     words = subprocess.run(run, check=True, stdout=subprocess.PIPE).stdout.split()

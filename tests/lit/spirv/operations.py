@@ -117,7 +117,9 @@ def module(probes: list[Probe]) -> str:
     lines += ["declare i32 @gridkiln_block_index(i32)", "define ptx_kernel void @k(ptr %all) {"]
     lines.append("%trial = call i32 @gridkiln_block_index(i32 0)")
     for number in range(len(probes)):
-        lines.append(f"%r{number} = getelementptr [{TRIALS} x [{SLOTS * SLOT} x i8]], ptr %all, i32 {number}, i32 %trial")
+        lines.append(
+            f"%r{number} = getelementptr [{TRIALS} x [{SLOTS * SLOT} x i8]], ptr %all, i32 {number}, i32 %trial"
+        )
         lines.append(f"call void @probe{number}(ptr %r{number})")
     return "\n".join([*lines, "ret void }"])
 
@@ -151,16 +153,23 @@ def differences(probes: list[Probe], scratch: str, flags: list[str]) -> Iterator
     data = b"".join(record(probe, rng) for probe in probes for _ in range(TRIALS))
     outputs = [run(device, module(probes), data, scratch, flags) for device in ("opencl", "cpu")]
     for number, probe in enumerate(probes):
-        places = [(kind, i * SLOT // 2, SLOT // 2 * (3 - len(members(probe[0])))) for i, kind in enumerate(members(probe[0]))]
+        places = [
+            (kind, i * SLOT // 2, SLOT // 2 * (3 - len(members(probe[0])))) for i, kind in enumerate(members(probe[0]))
+        ]
         if probe[2] and probe[2][0].startswith("ptr"):
             size = values.width(accessed(probe)) // 8
             places += [(f"i{8 * size}", 4 * SLOT, size), (accessed(probe), 4 * SLOT + size, size)]
             places.append(("i64", 4 * SLOT + 2 * size, 8))
         for trial, (kind, offset, size) in ((trial, place) for trial in range(TRIALS) for place in places):
             start = (number * TRIALS + trial) * SLOTS * SLOT
-            got, wanted = (int.from_bytes(output[start + offset : start + offset + size], "little") for output in outputs)
+            got, wanted = (
+                int.from_bytes(output[start + offset : start + offset + size], "little") for output in outputs
+            )
             if not agree(probe[1], kind, got, wanted):
-                inputs = [hex(int.from_bytes(data[start + SLOT * i : start + SLOT * (i + 1)], "little")) for i in range(1, SLOTS)]
+                inputs = [
+                    hex(int.from_bytes(data[start + SLOT * i : start + SLOT * (i + 1)], "little"))
+                    for i in range(1, SLOTS)
+                ]
                 yield f"{probe[1]} of {inputs} gave {got:#x}, and {wanted:#x} on the CPU"
                 break
 
