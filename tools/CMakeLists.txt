@@ -19,9 +19,11 @@ else()
   target_link_options(gridkiln PRIVATE -no-pie -static-libstdc++ -static-libgcc
     LINKER:--strip-debug LINKER:-z,max-page-size=0x200000,-z,separate-code
     $<$<CXX_COMPILER_ID:Clang>:-fuse-ld=lld> $<$<CXX_COMPILER_ID:Clang>:LINKER:--mmap-output-file>)
-  # LLVM's archives go first, so that its code lies together, apart from Clang's. An IR job then maps 20 MB less.
-  execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --libfiles nvptx native passes linker
+  # LLVM's archives go first, so that its code lies together, apart from Clang's and the other back ends'. A job
+  # from IR to PTX then maps 30 MB less.
+  execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --libfiles nvptx passes linker
     OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
   separate_arguments(archives UNIX_COMMAND "${archives}")
-  target_link_options(gridkiln PRIVATE ${archives} LINKER:-z,keep-text-section-prefix)
+  target_link_options(gridkiln PRIVATE ${archives} LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/gridkiln/startup.ld)
+  set_target_properties(gridkiln PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/gridkiln/startup.ld)
 endif()
