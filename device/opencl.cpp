@@ -15,7 +15,6 @@ using namespace gridkiln::device;
 
 extern "C" {
 int vprintf(const char *format, const void *arguments);
-int putchar(int character);
 void *malloc(size_t bytes);
 void free(void *block);
 [[gnu::aligned(16)]] extern SHARED char __gridkiln_shared[];
@@ -80,13 +79,4 @@ GRIDKILN_INLINE void *gridkiln_malloc(size_t bytes) { return malloc(bytes); }
 GRIDKILN_INLINE void gridkiln_free(void *block) { free(block); }
 GRIDKILN_INLINE int32_t gridkiln_vprintf(const char *format, const void *arguments) {
   return vprintf(format, arguments);
-}
-
-/// `%s` of a text that is no literal, which OpenCL's `printf` cannot take. A negative width pads on the right.
-extern "C" void __gridkiln_print_text(const char *text, int32_t width, int32_t precision) {
-  if (!text) text = "(null)";
-  int32_t length = 0;
-  while (length != precision && text[length] != 0) ++length;
-  const int32_t before = width > length ? width - length : 0, end = -width > length ? -width : length;
-  for (int32_t at = -before; at < end; ++at) putchar(at >= 0 && at < length ? text[at] : ' ');
 }

@@ -49,6 +49,11 @@ GRIDKILN_INLINE void __gridkiln_together_sync_block() { meet(); }
 
 GRIDKILN_INLINE uint64_t __gridkiln_together_active_lanes() { return GRIDKILN_ALL_LANES >> (64 - Warp().size()); }
 
+GRIDKILN_INLINE uint64_t __gridkiln_together_keep_step() {
+  meet();
+  return __gridkiln_together_active_lanes();
+}
+
 GRIDKILN_INLINE uint32_t __gridkiln_together_shuffle_u32(uint64_t, uint32_t value, uint32_t lane) {
   const Warp warp;
   values[warp.rank] = value;

@@ -6,7 +6,7 @@ namespace {
 
 const TestSource blocks("blocks",
 #include "blocks.inc"
-                        , {{"handOver", "barrier"}, {"passAllocations", "heap", {"spirv64"}}});
+                        , {{"handOver", "barrier"}});
 const TestSource sharedClusters("sharedClusters",
 #include "clusters.inc"
                                 , {{"visitNeighbour", "cluster"}, {"copyAsynchronously", "mbarrier"}});

@@ -57,8 +57,6 @@ const LibrarySource library("library",
 #include "library.inc"
                             , {{"rotateInGrid", "grid", {"spirv64"}},
                                {"relay", "forward progress", {"spirv64"}},
-                               {"allocate", "heap", {"spirv64"}},
-                               {"release", "heap", {"spirv64"}},
                                {"waitFor", "clock", {"spirv64"}}});
 
 TEST_P(LibraryTest, GivesEveryIndex) {

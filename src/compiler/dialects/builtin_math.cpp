@@ -51,6 +51,10 @@ private:
       Value *const sine = math("sinpi", x);
       return builder.CreateFDiv(sine, math("cospi", x));
     }
+    if (name == "ilogb") { // Of a NaN, libdevice's is the least integer and these dialects' the greatest.
+      Value *const exponent = math(name, x);
+      return builder.CreateSelect(builder.CreateFCmpUNO(x[0], x[0]), builder.getInt32(INT32_MAX), exponent);
+    }
     if (name == "recip") return builder.CreateFDiv(number(1), x[0]);
     if (name == "degrees") return builder.CreateFMul(x[0], number(180 / std::numbers::pi));
     if (name == "radians") return builder.CreateFMul(x[0], number(std::numbers::pi / 180));

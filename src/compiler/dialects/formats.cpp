@@ -111,7 +111,7 @@ Value *raiseHipPrintf(const BuiltinCall &call) {
   SmallVector<Value *> message, values;
   StringRef format;
   if (!gatherMessage(call.call, message) || message.empty() || !message[0]->getType()->isPointerTy() ||
-      !getConstantStringInfo(message[0], format))
+      (message.size() > 1 && !getConstantStringInfo(message[0], format)))
     return refuse(builder, call.call, "HIP's printf needs a constant format on other targets than AMD's");
   // Every number came widened to 64 bits.
   ArrayRef<Value *> given = ArrayRef(message).drop_front();

@@ -39,7 +39,9 @@ StringRef takeName(StringRef &text) {
 Symbol demangle(StringRef text) {
   if (!text.consume_front("_Z")) {
     if (text.starts_with("__spirv_")) return {text};
-    return {is_contained({"__to_global", "__to_local", "__to_private"}, text) ? text.drop_front(2) : ""};
+    // The fence is HIP's, before ROCm 6.
+    const bool isKnown = is_contained({"__to_global", "__to_local", "__to_private", "__atomic_work_item_fence"}, text);
+    return {isKnown ? text.drop_front(2) : ""};
   }
   Symbol symbol = {takeName(text)};
   if (symbol.name == "__spirv_GroupAsyncCopy") text = text.substr(text.find('P'));

@@ -34,6 +34,25 @@ Value *length(IRBuilderBase &builder, Value *vector, bool isFast) {
   return lanes.size() > functions.size() ? nullptr : callMath(builder, functions[lanes.size() - 1], lanes);
 }
 
+Value *normalize(IRBuilderBase &builder, Value *vector, bool isFast) {
+  Type *const type = vector->getType();
+  const auto over = [&](Value *dividend, Value *size) {
+    return builder.CreateFDiv(dividend, type->isVectorTy() ? builder.CreateVectorSplat(laneCount(type), size) : size);
+  };
+  Value *size = isFast ? length(builder, vector, true) : callMath(builder, "fabs", laneOf(builder, vector, 0));
+  if (!size) return nullptr;
+  for (unsigned lane = 1; !isFast && lane < laneCount(type); ++lane)
+    size = builder.CreateMaxNum(size, callMath(builder, "fabs", laneOf(builder, vector, lane)));
+  Value *unit = over(vector, size);
+  if (!isFast) {
+    // With a largest lane of 1 the length cannot overflow. Infinite lanes outweigh all others.
+    Value *const sign = builder.CreateCopySign(ConstantFP::get(type, 1), vector);
+    unit = builder.CreateSelect(builder.createIsFPClass(vector, fcInf), sign, unit);
+    unit = over(unit, length(builder, unit, true));
+  }
+  return builder.CreateSelect(builder.CreateFCmpOEQ(size, ConstantFP::getZero(size->getType())), vector, unit);
+}
+
 Value *raiseGeometry(const BuiltinCall &call) {
   IRBuilderBase &builder = call.builder;
   StringRef name = call.name;
@@ -44,13 +63,7 @@ Value *raiseGeometry(const BuiltinCall &call) {
   if (name == "dot" && call.takes("*=")) return dot(builder, call.x[0], call.x[1]);
   if (name == "length") return length(builder, call.x[0], isFast);
   if (name == "distance" && call.takes("*=")) return length(builder, builder.CreateFSub(call.x[0], call.x[1]), isFast);
-  if (name == "normalize") {
-    Value *const size = length(builder, call.x[0], isFast);
-    if (!size) return nullptr;
-    Value *const scaled =
-        builder.CreateFDiv(call.x[0], type->isVectorTy() ? builder.CreateVectorSplat(lanes, size) : size);
-    return builder.CreateSelect(builder.CreateFCmpOEQ(size, ConstantFP::getZero(size->getType())), call.x[0], scaled);
-  }
+  if (name == "normalize") return normalize(builder, call.x[0], isFast);
   if (name != "cross" || !call.takes("*=") || (lanes != 3 && lanes != 4)) return nullptr;
   const auto term = [&](unsigned first, unsigned second) {
     const auto turned = [&](Value *vector, int by) {

@@ -1,6 +1,5 @@
 #include "targets/spirv/legalize.h"
 
-#include "compiler/address_spaces.h"
 #include "compiler/kernels.h"
 #include "compiler/passes/expand_conversions.h"
 #include "compiler/passes/expand_float_intrinsics.h"
@@ -15,7 +14,6 @@
 #include "compiler/passes/lower_panics.h"
 #include "compiler/passes/lower_printf.h"
 #include "compiler/passes/lower_variadics.h"
-#include "compiler/passes/refusals.h"
 #include "compiler/passes/remove_host_features.h"
 #include "compiler/passes/repair_symbol_names.h"
 #include "compiler/passes/resolve_aliases.h"
@@ -40,8 +38,8 @@
 #include "targets/spirv/passes/stock_passes.h"
 #include "targets/spirv/passes/translate_printf.h"
 #include "targets/spirv/waiting.h"
-
-#include <llvm/Analysis/ValueTracking.h>
+#include "targets/spirv/passes/space_tests.h"
+#include "targets/spirv/passes/keep_lockstep.h"
 
 using namespace llvm;
 using namespace gridkiln::compiler;
@@ -49,30 +47,9 @@ using namespace gridkiln::compiler;
 namespace gridkiln::spirv {
 namespace {
 
-/// The space that a generic pointer is seen to lead into.
-std::optional<unsigned> spaceOf(const Value *object) {
-  if (isa<AllocaInst>(object)) return space::local;
-  if (const auto *argument = dyn_cast<Argument>(object); argument && isKernel(*argument->getParent()))
-    return argument->hasByValAttr() ? space::local : space::global;
-  if (const auto *load = dyn_cast<LoadInst>(object))
-    if (const auto *argument = dyn_cast<Argument>(getUnderlyingObject(load->getPointerOperand())))
-      if (isKernel(*argument->getParent()) && argument->hasByValAttr()) return space::global;
-  const unsigned number = object->getType()->getPointerAddressSpace();
-  return number != space::generic || isa<GlobalVariable>(object) ? std::optional(number) : std::nullopt;
-}
-
 Value *lowerRuntimeCall(IRBuilderBase &builder, Instruction &instruction) {
-  const StringRef name = undefinedCalleeName(instruction);
-  if (name == "__assertfail" && instruction.use_empty()) return builder.CreateIntrinsic(Intrinsic::trap, {});
-  if (const bool shared = name == "__gridkiln_is_shared"; shared || name == "__gridkiln_is_private") {
-    SmallVector<const Value *> objects;
-    getUnderlyingObjects(instruction.getOperand(0), objects, nullptr, /*MaxLookup=*/0);
-    if (const auto found = spaceOf(objects.front()); found && all_equal(map_range(objects, spaceOf)))
-      return ConstantInt::get(instruction.getType(), *found == (shared ? space::shared : space::local));
-  }
-  if (name.starts_with("__nv_") && !missingFeature(name).empty())
-    return refuse(builder, instruction, "OpenCL has no " + missingFeature(name));
-  return nullptr;
+  if (undefinedCalleeName(instruction) != "__assertfail" || !instruction.use_empty()) return nullptr;
+  return builder.CreateIntrinsic(Intrinsic::trap, {});
 }
 
 /// Until neither the rules nor the libraries that they call on leave any more to do.
@@ -90,6 +67,7 @@ void reduceOperations(Compilation &compilation) {
                                  lowerPrintf,
                                  translatePrintf,
                                  lowerRuntimeCall,
+ foldSpaceTest,
                                  lowerArgumentFetch,
                                  lowerAtomic,
                                  expandVectorOperation,
@@ -145,6 +123,7 @@ void lowerCallStack(Compilation &compilation) {
 void legalize(Compilation &compilation) {
   Module &module = *compilation.module;
   refuseWaitingLoops(compilation);
+  keepLockstep(compilation);
   initializeSharedMemory(module);
   flattenInitializers(module, compilation.diagnostics);
   copyByValueParameters(module);

@@ -10,6 +10,7 @@
 #include "targets/spirv/builtins.h"
 #include "targets/spirv/passes/lower_exits.h"
 #include "targets/spirv/passes/lower_meetings.h"
+#include "targets/spirv/passes/space_tests.h"
 
 #include <llvm/ADT/StringSwitch.h>
 
@@ -24,10 +25,12 @@ bool isBuiltinName(StringRef symbol) {
   return symbol.consume_front("_Z") && !symbol.consumeInteger(10, length) && findBuiltin(symbol.take_front(length));
 }
 
-/// Whether `device/opencl_math.cpp` may define it.
+/// Whether one of the math files under `device/` may define it.
 bool isLibraryMath(StringRef name) {
   return name.consume_front("__nv_") && !findBuiltin(name) && !findBuiltin(name.drop_back());
 }
+
+bool isHeapFunction(StringRef name) { return name == "malloc" || name == "free"; }
 
 void linkIfCalled(Compilation &compilation, StringRef library, function_ref<bool(StringRef)> defines) {
   if (any_of(*compilation.module,
@@ -38,28 +41,19 @@ void linkIfCalled(Compilation &compilation, StringRef library, function_ref<bool
 } // namespace
 
 StringRef missingFeature(StringRef function) {
-  if (function.consume_front("__nv_")) {
-    function.consume_back("f");
-    return is_contained({"j0", "j1", "jn", "y0", "y1", "yn", "cyl_bessel_i0", "cyl_bessel_i1"}, function)
-               ? "Bessel functions"
-               : "";
-  }
   if (function.starts_with("__cudaCDP")) return "way to launch a kernel from a kernel";
   return StringSwitch<StringRef>(function)
-      .Cases({"malloc", "free"}, "heap on the device")
       .Cases({"gridkiln_clock", "gridkiln_nanoseconds", "llvm.readcyclecounter", "llvm.readsteadycounter"},
              "clock that a kernel can read")
       .Case("__gridkiln_grid_arrivals", "grid barrier")
       .Case("gridkiln_launch", "way to launch a kernel from a kernel")
-      .Cases({"__gridkiln_is_shared", "__gridkiln_is_private"},
-             "sure way to tell at run time which memory a pointer is in")
       .Default("");
 }
 
 bool provides(StringRef symbol) {
   return symbol.starts_with("__nv_") || symbol.starts_with(softFloatPrefix) || isInDeviceLibc(symbol) ||
          isLoweredLibraryFunction(symbol) || isLibdeviceMath(symbol) || isPrintFunction(symbol) ||
-         isBuiltinName(symbol) || isMeeting(symbol) || !missingFeature(symbol).empty() ||
+         isBuiltinName(symbol) || isMeeting(symbol) || isSpaceTest(symbol) || isHeapFunction(symbol) || !missingFeature(symbol).empty() ||
          is_contained<StringRef>({"vprintf", "__assertfail", printfName, exitName}, symbol);
 }
 
@@ -82,10 +76,13 @@ void linkLibraries(Compilation &compilation) {
   };
   rewriteInstructions(*compilation.module, {lowerLibraryCall, lowerPrintf, math});
   linkIfCalled(compilation, "libc", isInDeviceLibc);
+  linkIfCalled(compilation, "opencl_heap", isHeapFunction);
+  linkIfCalled(compilation, "opencl_printf", [](StringRef name) { return name.starts_with("__gridkiln_print_"); });
   linkIfCalled(compilation, "soft_float", [](StringRef name) { return name.starts_with(softFloatPrefix); });
   linkIfCalled(compilation, "narrow_float",
                [](StringRef name) { return name.starts_with("__gridkiln_") && name.contains("_to_"); });
   linkIfCalled(compilation, "opencl_math", isLibraryMath);
+  linkIfCalled(compilation, "opencl_bessel", isLibraryMath);
 }
 
 } // namespace gridkiln::spirv

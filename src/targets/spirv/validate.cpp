@@ -10,6 +10,7 @@
 #include "targets/spirv/passes/lower_exits.h"
 #include "targets/spirv/passes/lower_meetings.h"
 #include "targets/spirv/passes/software_stack.h"
+#include "targets/spirv/passes/space_tests.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -75,16 +76,13 @@ private:
       return diagnostics.error(call, formatv("'{0}' is called as '{1}', but its type is '{2}'",
                                              readableName(sourceName(*callee)), *call.getFunctionType(),
                                              *callee->getFunctionType()));
-    if (!callee->isDeclaration() || builtinOf(*callee) || isMeeting(name) || isRefusal(*callee) || name == printfName ||
+    if (!callee->isDeclaration() || builtinOf(*callee) || isMeeting(name) || isSpaceTest(name) || isRefusal(*callee) || name == printfName ||
         name == exitName || name == "llvm.trap")
       return;
     if (const StringRef feature = missingFeature(name); !feature.empty())
       diagnostics.error(call, "OpenCL has no " + feature);
     else if (callee->getIntrinsicID())
       diagnostics.error(call, "the intrinsic '" + name + "' has no lowering for SPIR-V");
-    else if (name == "vprintf")
-      diagnostics.error(call, "OpenCL's printf cannot take this format",
-                        "it must be a literal, with no %n or long double, and with * only in %s");
     else if (provides(name) && !name.starts_with("__nv_"))
       diagnostics.error(
           call,

@@ -1,12 +1,16 @@
 #include "targets/spirv/waiting.h"
 
+#include "compiler/passes/add_parameter.h"
 #include "compiler/passes/inline_calls.h"
+#include "targets/spirv/passes/stock_passes.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 using namespace gridkiln::compiler;
@@ -60,12 +64,51 @@ const Instruction *awaitedRead(const Loop &loop) {
   return read;
 }
 
+/// The functions that watch memory, themselves or through a call.
+SmallSetVector<Function *, 8> watchersIn(Module &module) {
+  SmallSetVector<Function *, 8> watchers;
+  for (Function &function : module)
+    if (any_of(instructions(function), watchesMemory)) watchers.insert(&function);
+  for (size_t next = 0; next < watchers.size(); ++next)
+    for (CallInst *call : callsOf(*watchers[next])) watchers.insert(call->getFunction());
+  return watchers;
+}
+
+bool hasLoops(const Function &function) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
+  FindFunctionBackedges(function, backEdges);
+  return !backEdges.empty();
+}
+
+/// Inlines the small watchers that a loop calls, such as a `tryLock`. Returns whether there were any.
+bool inlineWatchers(Function &function, const SmallSetVector<Function *, 8> &watchers) {
+  constexpr unsigned largestCallee = 200, mostCalls = 256;
+  SmallVector<CallBase *> calls;
+  const LoopInfo loops((DominatorTree(function)));
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallInst>(&instruction); call && loops.getLoopFor(call->getParent()))
+      calls.push_back(call);
+  unsigned count = 0;
+  while (!calls.empty() && count < mostCalls) {
+    CallBase *const call = calls.pop_back_val();
+    Function *const callee = call->getCalledFunction();
+    if (!watchers.contains(callee) || callee->getInstructionCount() > largestCallee || hasLoops(*callee)) continue;
+    InlineFunctionInfo inlined;
+    count += InlineFunction(*call, inlined, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false).isSuccess();
+    calls.append(inlined.InlinedCallSites);
+  }
+  return count != 0;
+}
+
 } // namespace
 
 void refuseWaitingLoops(Compilation &compilation) {
+  const SmallSetVector<Function *, 8> watchers = watchersIn(*compilation.module);
   for (Function &function : *compilation.module) {
     // A failing thread waits only for one that is already writing the report.
-    if (function.hasFnAttribute(libraryAttribute) || none_of(instructions(function), watchesMemory)) continue;
+    if (function.hasFnAttribute(libraryAttribute) || !watchers.contains(&function) || !hasLoops(function)) continue;
+    // A call, or a store to a variable on the stack, would pass for progress.
+    if (inlineWatchers(function, watchers) || compilation.options.optimizationLevel == 0) promoteSlots(function);
     const LoopInfo loops((DominatorTree(function)));
     for (const Loop *loop : loops.getLoopsInPreorder())
       if (const Instruction *read = awaitedRead(*loop))

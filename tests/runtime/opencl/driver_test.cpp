@@ -120,7 +120,7 @@ TEST_F(OpenClDriver, ReadsPropertiesAndFeatures) {
   EXPECT_EQ(cpu.properties().maxBlock, Dim3(1024, 1024, 64));
   EXPECT_EQ(cpu.properties().maxThreadsPerBlock, 1024U);
   EXPECT_EQ(gpu.properties().id, "opencl:1");
-  EXPECT_EQ(gpu.properties().target, "spirv64v1.2+fp16+generic+globals");
+  EXPECT_EQ(gpu.properties().target, "spirv64v1.2+fp16+generic+globals+gpu");
   EXPECT_EQ(gpu.properties().maxBlock, Dim3(256, 128, 32));
   EXPECT_EQ(gpu.properties().maxSharedBytes, 32U << 10);
   EXPECT_EQ(gpu.properties().multiprocessors, 6U);

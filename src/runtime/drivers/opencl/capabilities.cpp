@@ -86,6 +86,7 @@ Capabilities::Capabilities(const Api &api, _cl_device_id *device, std::string id
   const bool isVersion2 = version.starts_with("OpenCL 2.");
   isGpu = (ask.number<Flags>(deviceType) & typeGpu) != 0;
   features = featuresOf(ask, isVersion2);
+  if (isGpu) features.emplace_back("gpu");
   maxAllocation = ask.number<std::uint64_t>(deviceMaxAllocation);
   buildOptions = isVersion2 ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
   if (ask.number<Flags>(deviceSingleConfig) & roundedDivideAndSqrt)

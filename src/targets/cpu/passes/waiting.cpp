@@ -2,6 +2,7 @@
 
 #include "compiler/address_spaces.h"
 #include "compiler/kernels.h"
+#include "compiler/passes/lockstep.h"
 #include "targets/cpu/imports.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -66,18 +67,6 @@ void pollInWaitingLoop(Loop &loop) {
       isRepeated->addIncoming(builder.getInt32(loop.contains(before)), before);
     callService(builder, "poll", builder.getVoidTy(), isRepeated)->setDebugLoc(observer->getDebugLoc());
   }
-}
-
-/// Older kernels end a reduction through a volatile pointer to shared memory, with no barrier between the steps.
-bool mayRelyOnLockstep(const Instruction &instruction) {
-  const Value *pointer = getLoadStorePointerOperand(&instruction);
-  if (!pointer || !instruction.isVolatile() || instruction.isAtomic()) return false;
-  const Value *object = getUnderlyingObject(pointer);
-  const unsigned space = object->getType()->getPointerAddressSpace();
-  const auto *parameter = dyn_cast<Argument>(object);
-  return space == compiler::space::shared ||
-         (space == compiler::space::generic && !isa<AllocaInst, GlobalValue>(object) &&
-          !(parameter && compiler::isKernel(*parameter->getParent())));
 }
 
 void convergeBefore(Instruction &instruction) {
@@ -156,7 +145,7 @@ void insertYields(Module &module) {
       if (done.contains(&block)) continue;
       bool mustPoll = isCalled || inLoops.contains(&block);
       for (Instruction &instruction : block) {
-        if (hasShared && mayRelyOnLockstep(instruction)) {
+        if (hasShared && compiler::mayRelyOnLockstep(instruction)) {
           convergeBefore(instruction);
         } else if (mustPoll && observesOthers(instruction)) {
           IRBuilder<> builder(&instruction);

@@ -18,6 +18,7 @@
 #include "targets/spirv/meetings.h"
 #include "targets/spirv/passes/avoid_peeling.h"
 #include "targets/spirv/passes/divergence.h"
+#include "targets/spirv/passes/space_tests.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -38,7 +39,8 @@ namespace {
 constexpr std::pair<StringLiteral, Meeting> primitives[] = {{"gridkiln_sync_block", Meeting::Block},
                                                             {"gridkiln_shuffle_u32", Meeting::Shuffle},
                                                             {"gridkiln_ballot", Meeting::Ballot},
-                                                            {"gridkiln_active_lanes", Meeting::Active}};
+                                                            {"gridkiln_active_lanes", Meeting::Active},
+ {stepName, Meeting::Active}};
 constexpr StringLiteral warpSizeName = "gridkiln_warp_size";
 constexpr unsigned maxInlinedInstructions = 2'000'000;
 
@@ -73,7 +75,7 @@ void inlineIntoKernels(Compilation &compilation) {
   FunctionSet bound;
   SmallSetVector<Value *, 16> reached;
   for (GlobalObject &symbol : module.global_objects())
-    if (symbol.getAddressSpace() == space::shared || isMeeting(symbol.getName()) || symbol.getName() == barrierName)
+    if (symbol.getAddressSpace() == space::shared || isMeeting(symbol.getName()) || isSpaceTest(symbol.getName()) || symbol.getName() == barrierName)
       reached.insert(&symbol);
   for (size_t next = 0; next < reached.size(); ++next)
     for (User *user : reached[next]->users()) {
@@ -259,6 +261,10 @@ void addToSharedBytes(Artifact &artifact, GlobalVariable &variable) {
 
 bool isMeeting(StringRef name) { return meetingNamed(name) != Meeting::Exit; }
 
+bool hasWarpOperations(const Module &module) {
+  return any_of(module, [](const Function &f) { return !f.use_empty() && isInWarp(meetingNamed(f.getName())); });
+}
+
 void prepareMeetings(Compilation &compilation) {
   Module &module = *compilation.module;
   IRBuilder<> types(module.getContext());
@@ -291,6 +297,7 @@ void boundBlocks(Compilation &compilation) {
 
 void lowerMeetings(Compilation &compilation, const Features &features) {
   inlineIntoKernels(compilation);
+  lowerSpaceTests(compilation);
   bool any = false;
   for (Function *kernel : kernelsOf(*compilation.module)) {
     EliminateUnreachableBlocks(*kernel);

@@ -7,6 +7,10 @@ namespace gridkiln::spirv {
 
 /// The primitives at which threads wait for one another. The target leaves them undefined until `lowerMeetings`.
 bool isMeeting(llvm::StringRef name);
+bool hasWarpOperations(const llvm::Module &module);
+
+/// A meeting at which a warp's lanes come together as they do for `gridkiln_active_lanes`, and which orders memory.
+constexpr llvm::StringLiteral stepName = "gridkiln_keep_step";
 
 /// Before optimizing: fixes the warp's width, and checks and marks the calls of those primitives.
 void prepareMeetings(compiler::Compilation &compilation);

@@ -8,6 +8,8 @@
 #include <llvm/Transforms/Scalar/DCE.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
 #include <llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h>
 #include <llvm/Transforms/Scalar/TailRecursionElimination.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -45,6 +47,10 @@ private:
 } // namespace
 
 void eliminateTailCalls(Function &function) { Runner(*function.getParent()).run(function, TailCallElimPass()); }
+
+void promoteSlots(Function &function) {
+  Runner(*function.getParent()).run(function, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass(), SimplifyCFGPass());
+}
 
 void simplifyControlFlow(Module &module) {
   Runner runner(module);

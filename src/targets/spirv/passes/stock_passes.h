@@ -8,6 +8,9 @@ namespace gridkiln::spirv {
 
 void eliminateTailCalls(llvm::Function &function);
 
+/// Stack slots become values where they can, and branches that only pass a value on are folded.
+void promoteSlots(llvm::Function &function);
+
 /// Switches become branches, and masked accesses and fills with a pattern plain ones. Unreachable blocks go.
 void simplifyControlFlow(llvm::Module &module);
 

@@ -6,9 +6,9 @@
 #include "compiler/passes/rewrite.h"
 #include "targets/spirv/builtins.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Support/Regex.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
 using namespace gridkiln::compiler;
@@ -141,16 +141,44 @@ private:
   SmallVector<Value *> values;
 };
 
-/// A choice between formats becomes a choice between calls.
-Value *branchOnFormat(IRBuilderBase &builder, CallInst &call, Value *format, Value *likely, Value *other) {
-  Instruction *ends[2] = {};
-  SplitBlockAndInsertIfThenElse(builder.CreateICmpEQ(format, likely), call.getIterator(), &ends[0], &ends[1]);
+/// The constants that a format is chosen from. Empty if it may be anything else, or one of too many.
+SmallVector<Value *> choicesOf(Value *format) {
+  constexpr size_t mostValues = 64;
+  SmallSetVector<Value *, 8> seen;
+  seen.insert(format);
+  SmallVector<Value *> choices;
+  for (size_t next = 0; next < seen.size(); ++next) {
+    auto *const user = dyn_cast<User>(seen[next]);
+    if (isa_and_nonnull<Constant>(user))
+      choices.push_back(user);
+    else if (isa_and_nonnull<PHINode, SelectInst, AddrSpaceCastInst>(user) && seen.size() <= mostValues)
+      seen.insert_range(drop_begin(user->operand_values(), isa<SelectInst>(user)));
+    else
+      return {};
+  }
+  return choices;
+}
+
+/// The optimizer merges calls that differ only in their format. Apart again, each prints its text in one piece.
+Value *branchOnFormat(IRBuilderBase &builder, CallInst &call, ArrayRef<Value *> choices) {
+  Value *const format = call.getArgOperand(0);
+  BasicBlock *const before = call.getParent(), *const after = before->splitBasicBlock(&call);
+  const auto newBlock = [&] { return BasicBlock::Create(call.getContext(), "", before->getParent(), after); };
   builder.SetInsertPoint(&call);
-  PHINode *const result = builder.CreatePHI(call.getType(), 2);
-  for (auto [end, chosen] : zip(ends, std::array{likely, other})) {
-    builder.SetInsertPoint(end);
-    result->addIncoming(builder.CreateCall(call.getCalledFunction(), {chosen, call.getArgOperand(1)}),
-                        end->getParent());
+  PHINode *const result = builder.CreatePHI(call.getType(), choices.size());
+  BasicBlock *rest = newBlock();
+  before->getTerminator()->setSuccessor(0, rest);
+  for (const auto [index, choice] : enumerate(choices)) {
+    builder.SetInsertPoint(rest);
+    Value *const text = builder.CreateAddrSpaceCast(choice, format->getType());
+    if (index + 1 < choices.size()) {
+      BasicBlock *const chosen = newBlock();
+      builder.CreateCondBr(builder.CreateICmpEQ(format, text), chosen, rest = newBlock());
+      builder.SetInsertPoint(chosen);
+    }
+    result->addIncoming(builder.CreateCall(call.getCalledFunction(), {text, call.getArgOperand(1)}),
+                        builder.GetInsertBlock());
+    builder.CreateBr(after);
   }
   return result;
 }
@@ -164,12 +192,15 @@ Value *translatePrintf(IRBuilderBase &builder, Instruction &instruction) {
       !all_of(call.getFunctionType()->params(), IsaPred<PointerType>))
     return nullptr;
   Value *const format = call.getArgOperand(0);
-  if (auto *choice = dyn_cast<SelectInst>(format))
-    return branchOnFormat(builder, call, format, choice->getTrueValue(), choice->getFalseValue());
-  StringRef text;
-  if (!getConstantStringInfo(format->stripPointerCasts(), text)) return nullptr;
-  const std::optional<SmallVector<Piece>> pieces = parseFormat(text);
-  return pieces ? Translation(builder, call.getArgOperand(1)).build(*pieces) : nullptr;
+  if (!isa<Constant>(format))
+    if (const SmallVector<Value *> choices = choicesOf(format); !choices.empty())
+      return branchOnFormat(builder, call, choices);
+  if (StringRef text; getConstantStringInfo(format->stripPointerCasts(), text))
+    if (const std::optional<SmallVector<Piece>> pieces = parseFormat(text))
+      return Translation(builder, call.getArgOperand(1)).build(*pieces);
+  const auto generic = [&](Value *pointer) { return builder.CreateAddrSpaceCast(pointer, builder.getPtrTy()); };
+  return callLibrary(builder, "__gridkiln_print_formatted", call.getType(),
+                     {generic(format), generic(call.getArgOperand(1))});
 }
 
 void moveFormatsToConstantMemory(Module &module) {
