@@ -132,13 +132,16 @@ void printNumber(const Conversion &how, const Digits &number, const Layout &layo
 void printInteger(Conversion how, uint64_t value) {
   const bool isSigned = how.letter == 'd' || how.letter == 'i';
   const bool isNegative = isSigned && (value >> (how.bits - 1) & 1) != 0;
-  const Digits number((isNegative ? -value : value) & ~uint64_t{0} >> (64 - how.bits),
-                      how.letter == 'o' ? 8 : isSigned || how.letter == 'u' ? 10 : 16);
+  const Digits number((isNegative ? -value : value) & ~uint64_t{0} >> (64 - how.bits), how.letter == 'o' ? 8
+                                                                                       : isSigned || how.letter == 'u'
+                                                                                           ? 10
+                                                                                           : 16);
   Layout layout;
   if (isSigned) layout.prefix.add(isNegative ? '-' : how.sign);
   if (number.base == 16 && number.count != 0 && (how.isAlternate || how.letter == 'p'))
     layout.prefix.add('0'), layout.prefix.add(how.inCase('x'));
-  const int needed = number.count + (number.base == 8 && how.isAlternate), least = how.precision < 0 ? 1 : how.precision;
+  const int needed = number.count + (number.base == 8 && how.isAlternate),
+            least = how.precision < 0 ? 1 : how.precision;
   layout.first = (needed > least ? needed : least) - 1;
   how.padsWithZeros &= how.precision < 0;
   printNumber(how, number, layout);
@@ -179,8 +182,8 @@ void printFloat(const Conversion &how, uint64_t bits) {
       addExponent(layout.suffix, how.inCase('e'), highest, 10);
     }
     layout.first = highest > layout.unit ? highest : layout.unit;
-    layout.last = style == 'g' && !how.isAlternate ? number.lastUpTo(layout.unit)
-                                                   : (style == 'f' ? 0 : highest) - precision;
+    layout.last =
+        style == 'g' && !how.isAlternate ? number.lastUpTo(layout.unit) : (style == 'f' ? 0 : highest) - precision;
   }
   layout.hasPoint = layout.last < layout.unit || how.isAlternate;
   printNumber(how, number, layout);

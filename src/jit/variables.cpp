@@ -2,6 +2,7 @@
 
 #include "compiler/address_spaces.h"
 #include "compiler/kernels.h"
+#include "compiler/passes/add_parameter.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -60,11 +61,17 @@ void borrowVariables(llvm::Module &module) {
   llvm::ModuleAnalysisManager unused;
   llvm::GlobalDCEPass().run(module, unused);
 
+  // SPIR-V has no addresses of functions, only numbers that mean nothing to another module.
+  const bool mayHoldForeignNumbers =
+      module.getTargetTriple().isSPIRV() &&
+      (!compiler::indirectCalls(module).empty() ||
+       llvm::any_of(module, [](const llvm::Function &f) { return !compiler::isKernel(f) && f.hasAddressTaken(); }));
   for (const llvm::WeakVH &handle : variables) {
     auto *const variable = llvm::cast_or_null<GlobalVariable>(handle);
     if (!variable) continue;
     variable->setLinkage(GlobalValue::ExternalLinkage);
     if (!variable->hasName()) variable->setName("gridkiln.unnamed");
+    if (mayHoldForeignNumbers) continue;
     if (variable->getAddressSpace() == space::constant) {
       variable->setName(copyPrefix + compiler::sourceName(*variable).str());
       continue;

@@ -190,11 +190,10 @@ TEST_P(LibraryTest, OrdersMemoryBetweenBlocks) {
 }
 
 TEST_P(LibraryTest, KeepsAllocationsBetweenLaunches) {
-  if (refuses(library, "allocate")) return;
   const Buffer blocks = zeros<void *>(4), out = zeros<std::uint64_t>(4);
-  const Module module = compileFor({.source = library});
-  module.function("allocate")({.block = 4}, blocks);
-  module.function("release")({.block = 4}, blocks, out);
+  const Function allocate = load(library, "allocate"), release = load(library, "release");
+  allocate({.block = 4}, blocks);
+  release({.block = 4}, blocks, out);
   EXPECT_THAT(out.read<std::uint64_t>(), ElementsAre(77, 1, 4, 9));
 }
 

@@ -16,9 +16,8 @@ bool mayRelyOnLockstep(const Instruction &instruction) {
   const Value *object = getUnderlyingObject(pointer);
   const unsigned space = object->getType()->getPointerAddressSpace();
   const auto *parameter = dyn_cast<Argument>(object);
-  return space == space::shared ||
-         (space == space::generic && !isa<AllocaInst, GlobalValue>(object) &&
-          !(parameter && isKernel(*parameter->getParent())));
+  return space == space::shared || (space == space::generic && !isa<AllocaInst, GlobalValue>(object) &&
+                                    !(parameter && isKernel(*parameter->getParent())));
 }
 
 } // namespace gridkiln::compiler

@@ -8,6 +8,7 @@
 #include "compiler/passes/expand_vectors.h"
 #include "compiler/passes/flatten_initializers.h"
 #include "compiler/passes/initialize_shared.h"
+#include "compiler/passes/inline_calls.h"
 #include "compiler/passes/legalize_signatures.h"
 #include "compiler/passes/lower_library_calls.h"
 #include "compiler/passes/lower_math.h"
@@ -18,6 +19,7 @@
 #include "compiler/passes/repair_symbol_names.h"
 #include "compiler/passes/resolve_aliases.h"
 #include "compiler/passes/rewrite.h"
+#include "compiler/passes/saturate.h"
 #include "compiler/passes/soften_fp128.h"
 #include "targets/spirv/builtins.h"
 #include "targets/spirv/libraries.h"
@@ -26,6 +28,8 @@
 #include "targets/spirv/passes/expand_floats.h"
 #include "targets/spirv/passes/expand_integers.h"
 #include "targets/spirv/passes/host_access.h"
+#include "targets/spirv/passes/keep_lockstep.h"
+#include "targets/spirv/passes/keep_slots_apart.h"
 #include "targets/spirv/passes/leave_portable_form.h"
 #include "targets/spirv/passes/lower_exits.h"
 #include "targets/spirv/passes/lower_meetings.h"
@@ -34,12 +38,11 @@
 #include "targets/spirv/passes/resize_integers.h"
 #include "targets/spirv/passes/scalarize_vectors.h"
 #include "targets/spirv/passes/software_stack.h"
+#include "targets/spirv/passes/space_tests.h"
 #include "targets/spirv/passes/split_values.h"
 #include "targets/spirv/passes/stock_passes.h"
 #include "targets/spirv/passes/translate_printf.h"
 #include "targets/spirv/waiting.h"
-#include "targets/spirv/passes/space_tests.h"
-#include "targets/spirv/passes/keep_lockstep.h"
 
 using namespace llvm;
 using namespace gridkiln::compiler;
@@ -67,7 +70,7 @@ void reduceOperations(Compilation &compilation) {
                                  lowerPrintf,
                                  translatePrintf,
                                  lowerRuntimeCall,
- foldSpaceTest,
+                                 foldSpaceTest,
                                  lowerArgumentFetch,
                                  lowerAtomic,
                                  expandVectorOperation,
@@ -127,6 +130,8 @@ void legalize(Compilation &compilation) {
   initializeSharedMemory(module);
   flattenInitializers(module, compilation.diagnostics);
   copyByValueParameters(module);
+  for (Function &function : module)
+    if (!function.hasFnAttribute(libraryAttribute)) saturateShiftsAndConversions(function);
   reduceOperations(compilation);
   boundBlocks(compilation);
   repairSymbolNames(module, isReserved);
@@ -138,10 +143,10 @@ void finish(Compilation &compilation, const Features &features) {
   createInitializerKernel(compilation);
   for (GlobalVariable &variable : make_early_inc_range(module.globals()))
     if (isCompilerList(variable)) variable.eraseFromParent();
-  addHostAccess(compilation);
+  if (compilation.options.format != Format::Llvm) addHostAccess(compilation);
   removeUnusedSymbols(module);
   lowerExits(module);
-  lowerMeetings(compilation, features);
+  lowerMeetings(compilation);
   if (compilation.diagnostics.hasErrors()) return;
   removeUnusedSymbols(module);
   reduceOperations(compilation);
@@ -154,6 +159,7 @@ void finish(Compilation &compilation, const Features &features) {
   removeUnusedSymbols(module);
   leavePortableForm(module);
   tidy(module, storage::generic);
+  if (!features.isGpu) keepSlotsApart(module);
   expandConstantExpressions(module);
 }
 

@@ -53,7 +53,8 @@ StringRef missingFeature(StringRef function) {
 bool provides(StringRef symbol) {
   return symbol.starts_with("__nv_") || symbol.starts_with(softFloatPrefix) || isInDeviceLibc(symbol) ||
          isLoweredLibraryFunction(symbol) || isLibdeviceMath(symbol) || isPrintFunction(symbol) ||
-         isBuiltinName(symbol) || isMeeting(symbol) || isSpaceTest(symbol) || isHeapFunction(symbol) || !missingFeature(symbol).empty() ||
+         isBuiltinName(symbol) || isMeeting(symbol) || isSpaceTest(symbol) || isHeapFunction(symbol) ||
+         !missingFeature(symbol).empty() ||
          is_contained<StringRef>({"vprintf", "__assertfail", printfName, exitName}, symbol);
 }
 

@@ -76,8 +76,8 @@ private:
       return diagnostics.error(call, formatv("'{0}' is called as '{1}', but its type is '{2}'",
                                              readableName(sourceName(*callee)), *call.getFunctionType(),
                                              *callee->getFunctionType()));
-    if (!callee->isDeclaration() || builtinOf(*callee) || isMeeting(name) || isSpaceTest(name) || isRefusal(*callee) || name == printfName ||
-        name == exitName || name == "llvm.trap")
+    if (!callee->isDeclaration() || builtinOf(*callee) || isMeeting(name) || isSpaceTest(name) || isRefusal(*callee) ||
+        name == printfName || name == exitName || name == "llvm.trap")
       return;
     if (const StringRef feature = missingFeature(name); !feature.empty())
       diagnostics.error(call, "OpenCL has no " + feature);

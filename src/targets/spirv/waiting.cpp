@@ -1,12 +1,16 @@
 #include "targets/spirv/waiting.h"
 
+#include "compiler/address_spaces.h"
 #include "compiler/passes/add_parameter.h"
 #include "compiler/passes/inline_calls.h"
+#include "compiler/passes/lower_library_calls.h"
+#include "targets/spirv/passes/lower_meetings.h"
 #include "targets/spirv/passes/stock_passes.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -22,9 +26,11 @@ bool watchesMemory(const Instruction &instruction) {
   return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
 }
 
+bool meets(const Instruction &instruction) { return isMeeting(undefinedCalleeName(instruction)); }
+
 /// Whether doing this a second time could change anything that the first did not.
 bool makesProgress(const Instruction &instruction, const Loop &loop) {
-  if (isa<LoadInst, FenceInst>(instruction) || !instruction.mayWriteToMemory()) return false;
+  if (isa<LoadInst, FenceInst>(instruction) || meets(instruction) || !instruction.mayWriteToMemory()) return false;
   if (const auto *call = dyn_cast<IntrinsicInst>(&instruction)) return !call->isAssumeLikeIntrinsic();
   if (isa<CallBase, StoreInst>(instruction) || !loop.hasLoopInvariantOperands(&instruction)) return true;
   const auto *const update = dyn_cast<AtomicRMWInst>(&instruction);
@@ -61,6 +67,10 @@ const Instruction *awaitedRead(const Loop &loop) {
       return nullptr;
     if (watchesMemory(*source)) read = source;
   }
+  // The rest of the block runs at each meeting, and only it can write shared memory.
+  if (read && getUnderlyingObject(read->getOperand(0))->getType()->getPointerAddressSpace() == space::shared &&
+      any_of(loop.blocks(), [](const BasicBlock *block) { return any_of(*block, meets); }))
+    return nullptr;
   return read;
 }
 

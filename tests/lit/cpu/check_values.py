@@ -49,7 +49,8 @@ def faults(path, route, flags):
     agrees = len(values) == len(wanted) and all(abs(a - b) <= tolerance * abs(b) for a, b in pairs)
     if result.returncode != 0 or not agrees:
         yield f"status {result.returncode}, {values[:16]} for {wanted[:16]} {result.stderr.decode()}"
-    if "faults-with" in header:
+    # SPIR-V has no trap.
+    if "faults-with" in header and route != "through-spirv64":
         result = gridkiln("run", "-", "-d", DEVICE, *flags, *header["faults-with"].split(), source=source)
         if result.returncode != 3:
             yield f"status {result.returncode} where it must fault {result.stderr.decode()}"

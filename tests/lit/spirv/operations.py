@@ -50,7 +50,7 @@ def scalar_operand(probe: Probe, index: int, rng: random.Random) -> int:
     if kind in values.FORMATS:
         fraction_bits, exponent_bits = values.FORMATS[kind]
         infinity = ((1 << exponent_bits) - 1) << fraction_bits
-        if re.match(r"fpto|.*(fast |lround|lrint|powi)", operation):
+        if re.match(r"fpto|.*(fast |fmuladd|lround|lrint|powi)", operation):
             field = (1 << (exponent_bits - 1)) - 1 + rng.randint(-2, -1 if re.search(r"i1\b", operation) else 5)
             return field << fraction_bits | bits % (1 << fraction_bits)
         special = [0, 1] if "frexp" in operation else [0, 1, infinity, infinity | 1 << (fraction_bits - 1)]

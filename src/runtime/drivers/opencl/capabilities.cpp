@@ -85,6 +85,7 @@ Capabilities::Capabilities(const Api &api, _cl_device_id *device, std::string id
 
   const bool isVersion2 = version.starts_with("OpenCL 2.");
   isGpu = (ask.number<Flags>(deviceType) & typeGpu) != 0;
+  isPocl = hasWord(version, "PoCL");
   features = featuresOf(ask, isVersion2);
   if (isGpu) features.emplace_back("gpu");
   maxAllocation = ask.number<std::uint64_t>(deviceMaxAllocation);

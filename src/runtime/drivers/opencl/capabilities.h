@@ -17,6 +17,7 @@ struct Capabilities {
 
   DeviceProperties properties;
   bool isGpu = false;
+  bool isPocl = false;
   unsigned spirvVersion = 0;         ///< The newest, as 10 * major + minor.
   std::vector<std::string> features; ///< As in the name of a target.
   Flags svm = 0;

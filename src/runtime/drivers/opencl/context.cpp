@@ -1,10 +1,15 @@
 #include "runtime/drivers/opencl/context.h"
 
+#include <cstdlib>
+
 namespace gridkiln::opencl {
 
 _cl_context *Context::handle() {
   const std::lock_guard lock(creating);
   if (created) return created;
+  // PoCL 7.1's usual way to run a block crashes on some nests of barriers and miscompiles others. No build option
+  // chooses another.
+  if (capabilities.isPocl && !capabilities.isGpu) setenv("POCL_WORK_GROUP_METHOD", "cbs", /*replace=*/0);
   const std::intptr_t properties[] = {contextPlatform, reinterpret_cast<std::intptr_t>(platform), 0};
   Result result = success;
   created = api.createContext.call(properties, 1, &device, nullptr, nullptr, &result);

@@ -1,11 +1,10 @@
 #include "targets/cpu/passes/gpu_behavior.h"
 
+#include "compiler/passes/saturate.h"
 #include "targets/cpu/ptx/machine.h"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Support/KnownBits.h>
 
 using namespace llvm;
 
@@ -30,26 +29,6 @@ void flushAround(Instruction &instruction) {
   if (!isSingle(&instruction)) return;
   instruction.replaceAllUsesWith(ptx::flushDenormal(builder, builder.Insert(instruction.clone())));
   instruction.eraseFromParent();
-}
-
-void saturate(Instruction &conversion) {
-  IRBuilder<> builder(&conversion);
-  conversion.replaceAllUsesWith(
-      ptx::truncateToInteger(builder, conversion.getOperand(0), conversion.getType(), isa<FPToSIInst>(conversion)));
-  conversion.eraseFromParent();
-}
-
-/// The processor would take the amount modulo the width, and `(1 << lanes) - 1` is a common way to make a mask.
-void clampShift(Instruction &shift) {
-  Value *amount = shift.getOperand(1);
-  const unsigned highest = shift.getType()->getScalarSizeInBits() - 1;
-  if (highest >= 64 || computeKnownBits(amount, shift.getDataLayout()).getMaxValue().ule(highest)) return;
-  IRBuilder<> builder(&shift);
-  Constant *limit = ConstantInt::get(shift.getType(), highest);
-  shift.setOperand(1, builder.CreateBinaryIntrinsic(Intrinsic::umin, amount, limit));
-  if (shift.isArithmeticShift()) return;
-  shift.setOperand(0, builder.CreateSelect(builder.CreateICmpUGT(amount, limit),
-                                           Constant::getNullValue(shift.getType()), shift.getOperand(0)));
 }
 
 template <typename Access> void alignNaturally(Access &access, Type *type) {
@@ -96,14 +75,10 @@ void matchGpuNumerics(Module &module) {
     const bool flushes = function.getDenormalMode(APFloat::IEEEsingle()).outputsAreZero();
     function.removeFnAttr("denormal-fp-math-f32");
     function.removeFnAttr("denormal-fp-math");
-    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-      if (isa<FPToSIInst, FPToUIInst>(instruction) && instruction.getType()->getScalarSizeInBits() <= 64)
-        saturate(instruction);
-      else if (instruction.isShift())
-        clampShift(instruction);
-      else if (flushes && isArithmetic(instruction))
-        flushAround(instruction);
-    }
+    compiler::saturateShiftsAndConversions(function);
+    if (!flushes) continue;
+    for (Instruction &instruction : make_early_inc_range(instructions(function)))
+      if (isArithmetic(instruction)) flushAround(instruction);
   }
 }
 

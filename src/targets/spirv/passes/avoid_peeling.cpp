@@ -3,9 +3,7 @@
 #include "targets/spirv/builtins.h"
 
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/PostDominators.h>
-#include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/IR/Dominators.h>
 
 using namespace llvm;
 
@@ -31,37 +29,6 @@ Value *buildNever(Function &function) {
 }
 
 } // namespace
-
-bool mayBePeeled(Function &kernel, ArrayRef<Instruction *> barriers) {
-  const PostDominatorTree postDominators(kernel);
-  const LoopInfo loops((DominatorTree(kernel)));
-  return any_of(barriers, [&](const Instruction *barrier) {
-    return loops.getLoopFor(barrier->getParent()) || !postDominators.dominates(barrier->getParent(), &kernel.front());
-  });
-}
-
-Function &copyForNarrowBlocks(Function &kernel) {
-  ValueToValueMapTy map;
-  Function &copy = *CloneFunction(&kernel, map);
-  copy.setCallingConv(CallingConv::C);
-  copy.setLinkage(GlobalValue::InternalLinkage);
-  for (Argument &argument : copy.args()) argument.removeAttr(Attribute::ByVal);
-
-  BasicBlock &entry = kernel.front();
-  for (Instruction &instruction : make_early_inc_range(drop_begin(entry)))
-    if (isa<AllocaInst>(instruction)) instruction.moveBefore(entry.begin());
-  BasicBlock *const wide = entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca());
-  BasicBlock *const narrow = BasicBlock::Create(kernel.getContext(), "", &kernel);
-  entry.getTerminator()->eraseFromParent();
-  IRBuilder<> builder(&entry);
-  if (DISubprogram *scope = kernel.getSubprogram())
-    builder.SetCurrentDebugLocation(DILocation::get(kernel.getContext(), 0, 0, scope));
-  builder.CreateCondBr(isNarrow(builder), narrow, wide);
-  builder.SetInsertPoint(narrow);
-  builder.CreateCall(&copy, SmallVector<Value *>(make_pointer_range(kernel.args())));
-  builder.CreateRetVoid();
-  return copy;
-}
 
 void disguiseLoops(Module &module) {
   for (Function &function : module) {

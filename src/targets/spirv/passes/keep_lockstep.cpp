@@ -24,7 +24,8 @@ bool followsOtherKind(Instruction &access) {
        !pending.empty();) {
     auto [block, earlier] = pending.pop_back_val();
     for (; earlier; earlier = earlier->getPrevNode()) {
-      if (const StringRef name = undefinedCalleeName(*earlier); name == stepName || name == "gridkiln_sync_block") break;
+      if (const StringRef name = undefinedCalleeName(*earlier); name == stepName || name == "gridkiln_sync_block")
+        break;
       if (mayRelyOnLockstep(*earlier)) {
         if (earlier->getOpcode() != access.getOpcode()) return true;
         break;

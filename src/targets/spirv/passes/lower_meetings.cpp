@@ -16,7 +16,6 @@
 #include "compiler/passes/rewrite.h"
 #include "targets/spirv/builtins.h"
 #include "targets/spirv/meetings.h"
-#include "targets/spirv/passes/avoid_peeling.h"
 #include "targets/spirv/passes/divergence.h"
 #include "targets/spirv/passes/space_tests.h"
 
@@ -40,7 +39,7 @@ constexpr std::pair<StringLiteral, Meeting> primitives[] = {{"gridkiln_sync_bloc
                                                             {"gridkiln_shuffle_u32", Meeting::Shuffle},
                                                             {"gridkiln_ballot", Meeting::Ballot},
                                                             {"gridkiln_active_lanes", Meeting::Active},
- {stepName, Meeting::Active}};
+                                                            {stepName, Meeting::Active}};
 constexpr StringLiteral warpSizeName = "gridkiln_warp_size";
 constexpr unsigned maxInlinedInstructions = 2'000'000;
 
@@ -75,7 +74,8 @@ void inlineIntoKernels(Compilation &compilation) {
   FunctionSet bound;
   SmallSetVector<Value *, 16> reached;
   for (GlobalObject &symbol : module.global_objects())
-    if (symbol.getAddressSpace() == space::shared || isMeeting(symbol.getName()) || isSpaceTest(symbol.getName()) || symbol.getName() == barrierName)
+    if (symbol.getAddressSpace() == space::shared || isMeeting(symbol.getName()) || isSpaceTest(symbol.getName()) ||
+        symbol.getName() == barrierName)
       reached.insert(&symbol);
   for (size_t next = 0; next < reached.size(); ++next)
     for (User *user : reached[next]->users()) {
@@ -295,7 +295,7 @@ void boundBlocks(Compilation &compilation) {
   }
 }
 
-void lowerMeetings(Compilation &compilation, const Features &features) {
+void lowerMeetings(Compilation &compilation) {
   inlineIntoKernels(compilation);
   lowerSpaceTests(compilation);
   bool any = false;
@@ -308,7 +308,6 @@ void lowerMeetings(Compilation &compilation, const Features &features) {
       Rounds(*kernel).build();
       continue;
     }
-    if (!features.isGpu && mayBePeeled(*kernel, meetings)) Rounds(copyForNarrowBlocks(*kernel)).build();
     for (Instruction *meeting : meetings) meetTogether(*cast<CallInst>(meeting));
   }
   if (!any) return;

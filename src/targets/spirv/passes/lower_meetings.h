@@ -1,7 +1,6 @@
 #pragma once
 
 #include "compiler/compilation.h"
-#include "targets/spirv/features.h"
 
 namespace gridkiln::spirv {
 
@@ -20,6 +19,6 @@ void boundBlocks(compiler::Compilation &compilation);
 
 /// Inlines into each kernel whatever uses shared memory or meets other threads, and turns the meetings into barriers
 /// that the whole block reaches together. Exits must be returns by now.
-void lowerMeetings(compiler::Compilation &compilation, const Features &features);
+void lowerMeetings(compiler::Compilation &compilation);
 
 } // namespace gridkiln::spirv

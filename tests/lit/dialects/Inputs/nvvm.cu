@@ -21,6 +21,9 @@ KERNEL(warps) {
   CHECK(__match_any_sync(all, lane % 4) == 0x11111111U << lane % 4);
   CHECK(__reduce_min_sync(all, -RANK) == -first - 31);
   if (lane % 4 == 1) CHECK(__reduce_add_sync(0x22222222, lane) == 120);
+  int ofLeader; // The other lanes pass it unset.
+  if (lane == 7) ofLeader = first;
+  CHECK(__shfl_sync(all, ofLeader, 7) == first && lane == RANK - first);
   DONE;
 }
 

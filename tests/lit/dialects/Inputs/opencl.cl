@@ -55,6 +55,8 @@ KERNEL(math) {
   CHECK(dot((float3)(1, 2, 3), (float3)(4, 5, 6)) == 32 && sign(-3.0f) == -1 && step(2.0f, 1.0f) == 0);
   const float zero = get_global_offset(0); // Clang folds constant calls, and not always rightly.
   CHECK(isnan(powr(zero - 1, zero + 2)) && isnan(powr(zero, zero)) && isnan(rootn(zero - 4, 2)) && isnan(nan(0U)));
+  CHECK(all(normalize((float2)(zero + 5, -1 / zero)) == (float2)(0, -1)) && ilogb(zero / zero) == FP_ILOGBNAN);
+  NEAR(normalize((float4)(zero + 3e38f)).x, 0.5);
   CHECK(maxmag(-3.0f, 2.0f) == -3 && minmag(-3.0, 2.0) == 2 && round(-2.5f) == -3 && ldexp(3.0f, 4) == 48);
   CHECK(isless(1.0f, 2.0f) == 1 && all(isless((float2)(1, 3), (float2)2) == (int2)(-1, 0)) && signbit(-0.0) == 1);
   CHECK(sqrt((half)9) == 3 && fabs(exp2((half)3) - 8) < (half)0.01f);
