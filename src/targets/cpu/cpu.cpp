@@ -129,6 +129,12 @@ void bindToRuntime(Compilation &compilation, std::uint32_t level) {
   renameSymbols(module);
 }
 
+/// These take a fifth of the back end's time, and vector code is no faster for them.
+std::vector<StringRef> needlessPasses(const Artifact &artifact) {
+  if (any_of(artifact.kernels, [](const Kernel &kernel) { return kernel.vectorLanes <= 1; })) return {};
+  return {"loop-reduce", "machine-scheduler"};
+}
+
 class CpuTarget final : public compiler::Target {
 public:
   CpuTarget(std::uint32_t level, const Options &options)
@@ -199,7 +205,7 @@ public:
     const CodeGenFileType type =
         options.format == Format::Object ? CodeGenFileType::ObjectFile : CodeGenFileType::AssemblyFile;
     std::string code = options.llc.empty()
-                           ? generateCode(compilation, *targetMachine, type)
+                           ? generateCode(compilation, *targetMachine, type, needlessPasses(compilation.artifact))
                            : generateCodeWithLlc(compilation, *targetMachine, type, {"-relocation-model=pic"});
     if (options.format == Format::Object && !compilation.diagnostics.hasErrors())
       code = makeImage(std::move(code), level, withLines);
@@ -215,7 +221,7 @@ private:
 /// A bundle must not depend on the machine that made it.
 std::vector<Variant> variantsOf(const std::string &name) {
   if (name != "cpu") return {{name, Format::Object}};
-  return {{"cpu_v1", Format::Object}, {"cpu_v3", Format::Object}};
+  return {{"cpu_v1", Format::Object}, {"cpu_v3", Format::Object}, {"cpu_v4", Format::Object}};
 }
 
 } // namespace
