@@ -87,6 +87,7 @@ private:
                    "($E >> $E % 32)",
                    "($E / ($E | 1))",
                    "($E % $N)",
+                   "(unsigned)((int)$E / (int)(2 * $U - 9))",
                    "(unsigned)((int)$E % (int)($E % 9 + 1))",
                    "(unsigned)(($E * 0x100000001ull) / ($E | 1) >> 7)",
                    "($C ? $E : $E)",
@@ -139,6 +140,7 @@ private:
     for (int weight = 0; weight < 2; ++weight) {
       allow(context.depth < 4 - weight,
             {"if ($C) {\n$D}", "for (int i$# = id; i$# < 1200 + n; i$# += total + 300) $V += in[i$#] * $E;",
+             "for (int i$# = threadIdx.x + (int)n, e$# = $E % 4096; i$# < e$#; i$# += n + 90) $V += in[i$#];",
              "if ($C) {\n$D} else {\n$D}", "if ($U & 1) {\n$S} else {\n$S}",
              "switch ($E % 5) { case 0: $V++; case 1: $V ^= 9; break; case 3: u++; }",
              "for (unsigned i$# = 0, e$# = $E % 4; i$# < e$#; ++i$#) {\n$V += i$#; $M}",

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <sys/mman.h>
 
+#include <climits>
 #include <numeric>
 
 namespace gridkiln {
@@ -94,6 +95,47 @@ TEST_F(VectorTest, AnIndexMayWrapWithinAGang) {
                        kernel({.block = 64}, Buffer::from(device, numbers), results, 250);
                        EXPECT_EQ(results.read<int>(), expected);
                      });
+}
+
+TEST_F(VectorTest, DividesExactlyByADivisorThatAllThreadsShare) {
+  const char *body =
+      "const int a = data[i]; ((int4 *)wild)[i] = make_int4(a / n, a % n, a / unsigned(n), a % unsigned(n));";
+  forEachVectorBuild(device, body, [&](const Function &kernel) {
+    for (const int n : {1, -1, 3, -7, 49, 641, 65537, INT_MAX, INT_MIN}) {
+      std::vector<int> dividends, expected;
+      for (const std::int64_t near :
+           {std::int64_t{0}, std::int64_t{INT_MAX}, std::int64_t{INT_MIN}, std::int64_t{UINT_MAX}})
+        for (const int step : {-1, 0, 1})
+          dividends.insert(dividends.end(), {int(near + step), int(near / n * n + step)});
+      for (const int a : dividends)
+        expected.insert(expected.end(), {int(std::int64_t{a} / n), int(std::int64_t{a} % n), int(a / unsigned(n)),
+                                         int(a % unsigned(n))});
+      const Buffer results = Buffer::from(device, std::vector<int>(expected.size()));
+      kernel({.block = unsigned(dividends.size())}, Buffer::from(device, dividends), results, n);
+      EXPECT_EQ(results.read<int>(), expected) << n;
+    }
+  });
+}
+
+TEST_F(VectorTest, ABarrierWaitsForGangsThatPausedInALoop) {
+  // The first threads go round most often, so the others are at the barrier while those still pause.
+  const char *body = R"(__shared__ int sums[70];
+    int sum = 0;
+    for (int k = 0; k < 20000 - i * 300; k += n) sum += data[k + i];
+    sums[i] = sum;
+    const int odd = __syncthreads_count(sum & 1);
+    wild[i] = sums[69 - i] + odd;)";
+  std::vector<int> numbers(20100), sums(70), expected;
+  std::iota(numbers.begin(), numbers.end(), 0);
+  int odd = 0;
+  for (int i = 0; i < 70; odd += sums[i++] & 1)
+    for (int k = 0; k < 20000 - i * 300; k += 501) sums[i] += k + i;
+  for (int i = 0; i < 70; ++i) expected.push_back(sums[69 - i] + odd);
+  forEachVectorBuild(device, body, [&](const Function &kernel) {
+    const Buffer results = Buffer::from(device, std::vector<int>(70));
+    kernel({.block = 70}, Buffer::from(device, numbers), results, 501);
+    EXPECT_EQ(results.read<int>(), expected);
+  });
 }
 
 TEST_F(VectorTest, AFaultNamesItsThreadAndLine) {

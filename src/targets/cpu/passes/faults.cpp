@@ -34,10 +34,15 @@ void checkDivision(Instruction &division) {
   IRBuilder<> builder(&division);
   faultIf(builder, builder.CreateIsNull(divisor), enumerator(builder, Cause::DivisionByZero));
   if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem) {
-    Value *isLowest = builder.CreateICmpEQ(
-        division.getOperand(0), ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits())));
-    Value *overflows = builder.CreateAnd(isLowest, builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type)));
-    division.setOperand(1, builder.CreateSelect(overflows, ConstantInt::get(type, 1), divisor));
+    // Only -1 can overflow. A test of the divisor alone keeps it the same for all threads, where it was.
+    Value *negates = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type));
+    division.setOperand(1, builder.CreateSelect(negates, ConstantInt::get(type, 1), divisor));
+    if (division.getOpcode() == Instruction::SDiv) {
+      const SmallVector<Use *> uses(make_pointer_range(division.uses()));
+      builder.SetInsertPoint(division.getNextNode());
+      Value *quotient = builder.CreateSelect(negates, builder.CreateNeg(&division), &division);
+      for (Use *use : uses) use->set(quotient);
+    }
   }
   division.setMetadata(checkedKind, MDNode::get(division.getContext(), {}));
 }

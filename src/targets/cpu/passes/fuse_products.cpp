@@ -12,7 +12,8 @@ namespace {
 
 bool isFusible(const Instruction &instruction) {
   Type *type = instruction.getType()->getScalarType();
-  return isa<BinaryOperator>(instruction) && (type->isFloatTy() || type->isDoubleTy()) && instruction.hasAllowContract();
+  return isa<BinaryOperator>(instruction) && (type->isFloatTy() || type->isDoubleTy()) &&
+         instruction.hasAllowContract();
 }
 
 void fuse(Instruction &sum) {

@@ -73,7 +73,8 @@ std::uint64_t splitAtBarriers(const Turns &turns, std::uint64_t usedBytes) {
   };
   for (const auto &[value, crossed] : kept) {
     const Loop *loop = loops.getLoopFor(value->getParent());
-    const bool changesOften = loop && none_of(stops, [&](BasicBlock *barrier) { return loop->contains(barrier); });
+    const bool changesOften =
+        loop && none_of(turns.barriers, [&](BasicBlock *barrier) { return loop->contains(barrier); });
     usedBytes = alignTo(usedBytes, alignmentOf(value));
     keepInFrame(*value, crossed, turns.frame, usedBytes, alignmentOf(value), changesOften);
     usedBytes += layout.getTypeStoreSize(value->getType());

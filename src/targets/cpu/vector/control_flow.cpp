@@ -58,6 +58,7 @@ public:
     const auto runs = [](const Step &step) { return step.fate != Fate::Ends; };
     for (const Step &step : make_filter_range(schedule.steps, runs)) declare(step);
     builder.CreateStore(allLanes, places.front().waiting);
+    builder.CreateStore(builder.getInt64(0), lookAhead = newVariable(builder.getInt64Ty()));
     builder.CreateBr(places.front().body);
     for (const Step &step : make_filter_range(schedule.steps, runs)) emit(step);
 
@@ -108,6 +109,7 @@ private:
     clear(step);
 
     MemoryAccesses accesses(lanes, *step.block, step.isInLoop ? gathersInLoops : gathersElsewhere);
+    if (site.jumpingBlocks.contains(step.block)) accesses.lookAhead = load(lookAhead);
     for (Instruction &instruction : make_range(step.block->getFirstNonPHIIt(), std::prev(step.block->end()))) {
       builder.SetCurrentDebugLocation(instruction.getDebugLoc());
       if (step.fate != Fate::Faults && isSameForBlock(instruction))
@@ -189,11 +191,23 @@ private:
 
   void goInto(const Step &step) {
     BasicBlock *body = placeOf(step).body;
-    if (!body->empty() && site.pausingLoops.contains(step.block)) {
-      builder.CreateStore(builder.getTrue(), site.paused);
-      endTurn(turns.pauses);
+    if (!body->empty() && site.strideLoops.contains(step.block)) {
+      // Each jump starts another stream, and the processor follows only a few. Later blocks go on with all of them.
+      constexpr unsigned pageBytes = 4096;
+      builder.CreateStore(builder.getInt64(pageBytes), lookAhead);
+      if (site.pauses) pauseIfDue(body);
     }
     builder.CreateBr(body);
+  }
+
+  void pauseIfDue(BasicBlock *otherwise) {
+    Value *left = builder.CreateSub(builder.CreateLoad(builder.getInt32Ty(), site.jumpsLeft), builder.getInt32(1));
+    builder.CreateStore(left, site.jumpsLeft);
+    BasicBlock *pause = lanes.newBlock();
+    builder.CreateCondBr(builder.CreateIsNull(left), pause, otherwise);
+    builder.SetInsertPoint(pause);
+    builder.CreateStore(builder.getTrue(), site.paused);
+    endTurn(turns.pauses);
   }
 
   void emitBranch(BranchInst &branch, const Step &step) {
@@ -274,6 +288,7 @@ private:
   Turns &turns;
   Function &function;
   Value *const allLanes;
+  AllocaInst *lookAhead = nullptr;
   std::vector<Place> places;
   unsigned gathersInLoops = 8, gathersElsewhere = 2;
   DenseMap<const PHINode *, AllocaInst *> brought;

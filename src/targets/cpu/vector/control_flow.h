@@ -13,8 +13,11 @@ struct GangSite {
   llvm::BasicBlock *end = nullptr;
   /// Slots for the result of a barrier: the one that gangs are coming to, and the one that they are leaving.
   llvm::Value *arrived = nullptr, *released = nullptr;
-  llvm::Value *paused = nullptr; ///< A slot for whether any gang has paused in this round.
-  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> pausingLoops = {}; ///< By their headers.
+  llvm::Value *paused = nullptr;    ///< A slot for whether any gang has paused in this round.
+  llvm::Value *jumpsLeft = nullptr; ///< A slot for how often a stride loop may still go round before the gang pauses.
+  /// The headers of the loops that jump through memory, and all their blocks.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> strideLoops = {}, jumpingBlocks = {};
+  bool pauses = false; ///< In those loops, so that the block's other gangs catch up.
   llvm::SmallPtrSet<const llvm::Instruction *, 4> mayDeadlock = {}; ///< As `checkMeetings` gives them.
 };
 

@@ -38,7 +38,8 @@ void checkCall(const CallInst &call, Fate fate, SmallPtrSetImpl<const Value *> &
   if (!service.empty()) {
     require(!service.starts_with("matrix"), "it uses matrix instructions");
     require(service != "memoryBarrier", "it uses barriers in memory");
-    require(!service.contains_insensitive("cluster") && service != "mapShared" && service != "blockRankOf", "it uses clusters");
+    require(!service.contains_insensitive("cluster") && service != "mapShared" && service != "blockRankOf",
+            "it uses clusters");
     require(!serviceWaits(service) || is_contained({"warp", "converge", "poll"}, service), "its warps work together");
     require(service != "warp" || isa<ConstantInt>(call.getArgOperand(1)), "it chooses between warp operations");
     require(service != "warp" || fate != Fate::Faults, "its threads meet on the way to a fault");

@@ -17,8 +17,12 @@ constexpr std::uint64_t lineBytes = 64, pageBytes = 4096;
 /// How far the address moves in each turn of the loop. A step that is not fixed counts as a page.
 std::uint64_t advanceOf(const Address &address, const Loop &loop, ScalarEvolution &evolution) {
   std::uint64_t sum = 0;
-  for (const Address::Term &term : address.terms) {
-    const auto *recurrence = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(term.value));
+  SmallVector<Address::Term> terms(address.terms.begin(), address.terms.end());
+  if (address.root) terms.push_back({address.root, Address::Term::None, 1});
+  for (const Address::Term &term : terms) {
+    const SCEV *expression = evolution.getSCEV(term.value);
+    while (const auto *cast = dyn_cast<SCEVCastExpr>(expression)) expression = cast->getOperand();
+    const auto *recurrence = dyn_cast<SCEVAddRecExpr>(expression);
     if (!recurrence || recurrence->getLoop() != &loop) continue;
     const auto *step = dyn_cast<SCEVConstant>(recurrence->getStepRecurrence(evolution));
     if (!step) return pageBytes;

@@ -36,6 +36,15 @@ Value *updatePlainly(IRBuilderBase &builder, AtomicRMWInst::BinOp operation, Val
   return old;
 }
 
+/// Into the second-level cache, and without any fault.
+void prefetch(IRBuilderBase &builder, Value *first, unsigned bytes) {
+  constexpr unsigned lineBytes = 64;
+  for (unsigned offset = 0; offset < bytes; offset += lineBytes)
+    builder.CreateIntrinsic(Intrinsic::prefetch, builder.getPtrTy(),
+                            {builder.CreatePtrAdd(first, builder.getInt64(offset)), /*write=*/builder.getInt32(0),
+                             /*locality=*/builder.getInt32(2), /*data=*/builder.getInt32(1)});
+}
+
 RecurKind reductionFor(AtomicRMWInst::BinOp operation) {
   switch (operation) {
   case AtomicRMWInst::Add:
@@ -209,11 +218,8 @@ MemoryAccesses::Values MemoryAccesses::emitContiguous(const Group &group, Value 
     mask = builder.CreateShuffleVector(mask, Constant::getNullValue(mask->getType()), owners);
   }
   lanes.note(offsetof(Gang, base), first);
-  if (const char *d = std::getenv("GKF"); d && prefetches && !group.address.isLocal(lanes.thread)) // TEMPORARY
-    for (unsigned offset = 0; offset < size * count * width; offset += 64)
-      builder.CreateIntrinsic(Intrinsic::prefetch, builder.getPtrTy(),
-                              {builder.CreatePtrAdd(first, builder.getInt64(std::atoi(d) + offset)),
-                               builder.getInt32(0), builder.getInt32(std::getenv("GKL") ? 2 : 3), builder.getInt32(1)});
+  if (lookAhead && !group.address.isLocal(lanes.thread))
+    prefetch(builder, builder.CreatePtrAdd(first, lookAhead), size * count * width);
 
   if (isa<StoreInst>(leader)) {
     Values members(count, PoisonValue::get(lanes.widen(element)));

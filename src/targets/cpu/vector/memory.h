@@ -14,7 +14,8 @@ public:
   /// Returns false if the instruction is none of those.
   bool emit(llvm::Instruction &instruction);
 
-  bool prefetches = true;
+  /// If not null, each vector access of global memory also asks the cache for what lies this many bytes further on.
+  llvm::Value *lookAhead = nullptr;
 
 private:
   /// Accesses of neighbouring members of one record, which are made as one.

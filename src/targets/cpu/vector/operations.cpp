@@ -45,11 +45,18 @@ Value *divide(Lanes &lanes, Instruction &division) {
   Value *a = lanes.vector(division.getOperand(0)), *b = lanes.vector(division.getOperand(1));
   const auto toDouble = [&](Value *value) {
     return builder.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, value,
-                              lanes.widen(builder.getDoubleTy()));
+                              value->getType()->getWithNewType(builder.getDoubleTy()));
   };
-  Value *dividend = toDouble(a);
-  Value *quotient = builder.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI,
-                                       builder.CreateFDiv(dividend, toDouble(b)), a->getType());
+  Value *ratio = toDouble(a);
+  if (lanes.shapes[division.getOperand(1)].isUniform()) {
+    // A reciprocal that is a little too large: a whole quotient is reached, and no other gets to the next one.
+    Value *reciprocal = builder.CreateFDiv(ConstantFP::get(builder.getDoubleTy(), 1 + 0x1p-50),
+                                           toDouble(lanes.base(division.getOperand(1))));
+    ratio = builder.CreateFMul(ratio, lanes.splat(reciprocal));
+  } else {
+    ratio = builder.CreateFDiv(ratio, toDouble(b));
+  }
+  Value *quotient = builder.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, a->getType());
   const bool wantsQuotient = division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::UDiv;
   return wantsQuotient ? quotient : builder.CreateSub(a, builder.CreateMul(quotient, b));
 }
@@ -77,7 +84,11 @@ Value *convertWithSaturation(Lanes &lanes, IntrinsicInst &call) {
 
 /// Those that become instructions, and not a call for every lane.
 bool hasVectorInstructions(Intrinsic::ID id) {
-  constexpr StringLiteral names = "fabs copysign sqrt fma fmuladd minnum maxnum minimum maximum minimumnum maximumnum floor ceil trunc rint nearbyint round roundeven is.fpclass abs smin smax umin umax scmp ucmp ctpop ctlz cttz bswap bitreverse fshl fshr sadd.sat ssub.sat uadd.sat usub.sat sadd.with.overflow ssub.with.overflow smul.with.overflow uadd.with.overflow usub.with.overflow umul.with.overflow";
+  constexpr StringLiteral names =
+      "fabs copysign sqrt fma fmuladd minnum maxnum minimum maximum minimumnum maximumnum floor ceil trunc rint "
+      "nearbyint round roundeven is.fpclass abs smin smax umin umax scmp ucmp ctpop ctlz cttz bswap bitreverse fshl "
+      "fshr sadd.sat ssub.sat uadd.sat usub.sat sadd.with.overflow ssub.with.overflow smul.with.overflow "
+      "uadd.with.overflow usub.with.overflow umul.with.overflow";
   return is_contained(split(names, ' '), Intrinsic::getBaseName(id).substr(StringRef("llvm.").size()));
 }
 
@@ -175,8 +186,10 @@ Value *emitVector(Lanes &lanes, Instruction &instruction) {
       any_of(instruction.operands(), [](Value *operand) { return operand->getType()->isVectorTy(); }))
     return isa<BitCastInst>(instruction) ? repack(lanes, cast<BitCastInst>(instruction)) : lanes.runByLane(instruction);
   // The result of a warp operation, which is the low half of what the service returns.
-  if (Value *low = nullptr; isa<TruncInst>(instruction) && instruction.getType()->isIntegerTy(32) && isa<CallInst>(instruction.getOperand(0)) &&
-      match(vector(0), m_Or(m_Shl(m_Value(), m_SpecificInt(32)), m_ZExt(m_Value(low)))) && low->getType() == lanes.widen(instruction.getType()))
+  if (Value *low = nullptr; isa<TruncInst>(instruction) && instruction.getType()->isIntegerTy(32) &&
+                            isa<CallInst>(instruction.getOperand(0)) &&
+                            match(vector(0), m_Or(m_Shl(m_Value(), m_SpecificInt(32)), m_ZExt(m_Value(low)))) &&
+                            low->getType() == lanes.widen(instruction.getType()))
     return low;
   if (instruction.isIntDivRem()) return divide(lanes, instruction);
   if (isa<GetElementPtrInst>(instruction)) {

@@ -11,6 +11,7 @@
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
@@ -22,6 +23,7 @@
 #include <llvm/Transforms/Utils/LowerSwitch.h>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace gridkiln::cpu {
 namespace {
@@ -90,10 +92,20 @@ void giveEachThreadItsCarry(Function &function) {
   }
 }
 
-/// As many lanes as a register has words, unless that would run out of registers.
+/// A short loop waits for its own results more than it computes, and a second register of lanes fills the gaps.
+bool gainsFromTwoRegisters(const ThreadFunction &thread, unsigned lanes) {
+  constexpr unsigned smallKernel = 150;
+  if (!thread.block || (*thread.block)[0] % lanes != 0 || thread.hasBarriers ||
+      thread.function->getInstructionCount() > smallKernel)
+    return false;
+  return !LoopInfo(DominatorTree(*thread.function)).empty();
+}
+
+/// As many lanes as a register has words, unless that would run out of registers or leave the processor idle.
 unsigned chooseWidth(const ThreadFunction &thread) {
   constexpr unsigned manyDoubles = 200;
   const unsigned words = thread.processorLevel >= 4 ? 16 : 8, size = thread.function->getInstructionCount();
+  if (gainsFromTwoRegisters(thread, 2 * words)) return 2 * words;
   const unsigned doubles =
       count_if(instructions(*thread.function), [](const Instruction &i) { return i.getType()->isDoubleTy(); });
   return doubles >= manyDoubles && 3 * doubles >= size ? words / 2 : words;
@@ -106,8 +118,6 @@ void chooseGangs(ThreadFunction &thread) {
     thread.isWarp |= meeting ? !meeting->isBarrier() : asksForActiveLanes(instruction);
   }
   thread.width = thread.isWarp ? warpSize : chooseWidth(thread);
-  if (const char *w = std::getenv("GKW"); w && !thread.isWarp) thread.width = std::atoi(w); // TEMPORARY
-
   if (!thread.block) return;
   const auto [x, y, z] = *thread.block;
   thread.spansRows = y * z > 1 && x % thread.width != 0 && (thread.isWarp || x < thread.width);
@@ -161,6 +171,25 @@ void replaceIndices(ThreadFunction &thread) {
   }
 }
 
+/// The extension of a sum that cannot wrap, as a sum of extensions.
+Value *extendParts(IRBuilderBase &builder, Value *value, Type *type, unsigned depth = 0) {
+  constexpr unsigned deepest = 3;
+  Value *a = nullptr, *b = nullptr;
+  if (depth == deepest || !match(value, m_NSWAdd(m_Value(a), m_Value(b)))) return builder.CreateSExt(value, type);
+  a = extendParts(builder, a, type, depth + 1);
+  return builder.CreateNSWAdd(a, extendParts(builder, b, type, depth + 1));
+}
+
+/// A wide counter keeps an exact stride only if it starts with one, which a part may have where the sum has none.
+void splitStartsOfCounters(Function &function) {
+  for (Instruction *start : find(function, IsaPred<SExtInst>)) {
+    if (none_of(start->users(), IsaPred<PHINode>)) continue;
+    IRBuilder<> builder(start);
+    start->replaceAllUsesWith(extendParts(builder, start->getOperand(0), start->getType()));
+    start->eraseFromParent();
+  }
+}
+
 bool handlesVectors(const Instruction &instruction) {
   return instruction.getType()->isVectorTy() ||
          (isa<StoreInst>(instruction) && instruction.getOperand(0)->getType()->isVectorTy());
@@ -195,6 +224,7 @@ void prepare(ThreadFunction &thread, Passes &passes) {
   replaceIndices(thread);
   if (any_of(function.front(), IsaPred<AllocaInst>)) passes.run(function, SROAPass(SROAOptions::PreserveCFG));
   expandShortCopies(function);
+  splitStartsOfCounters(function);
   if (any_of(instructions(function), handlesVectors))
     passes.run(function, ScalarizerPass({.ScalarizeLoadStore = true}));
   passes.run(function, EarlyCSEPass(), LowerSwitchPass());

@@ -24,6 +24,8 @@ namespace gridkiln::cpu {
 namespace {
 
 constexpr std::uint64_t mostThreads = warpSize * warpSize;
+/// Enough to pay for a pause, and few enough for the cache to keep what neighbouring gangs share.
+constexpr unsigned jumpsPerTurn = 8;
 
 /// Writes a `runBlocks`: loops over the blocks, their rounds of turns and their gangs, around the code of one gang.
 class BlockRunner {
@@ -40,6 +42,7 @@ public:
     site.arrived = builder.CreateAlloca(builder.getInt64Ty());
     site.released = builder.CreateAlloca(builder.getInt64Ty());
     site.paused = builder.CreateAlloca(builder.getInt1Ty());
+    site.jumpsLeft = builder.CreateAlloca(builder.getInt32Ty());
     roundKind = builder.CreateAlloca(builder.getInt32Ty());
     findExtents();
     CountedLoop blocks(builder, target.getArg(1), target.getArg(2));
@@ -129,10 +132,11 @@ private:
 
   void dispatch(BasicBlock *start, BasicBlock *next) {
     turns.place = builder.CreatePtrAdd(turns.frame, builder.getInt64(placeOffset()));
+    builder.CreateStore(builder.getInt32(jumpsPerTurn), site.jumpsLeft);
     Value *kind = builder.CreateLoad(builder.getInt32Ty(), roundKind);
     Value *isFirstRound = builder.CreateICmpEQ(kind, builder.getInt32(First));
     Value *place = builder.CreateLoad(builder.getInt32Ty(), turns.place);
-    if (thread.hasBarriers && !site.pausingLoops.empty()) {
+    if (thread.hasBarriers && site.pauses) {
       Value *isAtBarrier = builder.CreateIsNull(builder.CreateAnd(place, 1));
       Value *stays = builder.CreateAnd(isAtBarrier, builder.CreateICmpEQ(kind, builder.getInt32(AfterPause)));
       place = builder.CreateSelect(stays, builder.getInt32(-1), place);
@@ -207,12 +211,13 @@ bool build(ThreadFunction &thread, const KernelTraits &traits, Function *&runner
     const auto *call = dyn_cast<CallInst>(&instruction);
     return call && !(call->getCalledFunction() && call->getCalledFunction()->isDeclaration());
   });
+  site.strideLoops = locality.strideLoops;
+  for (const BasicBlock *header : site.strideLoops) site.jumpingBlocks.insert_range(loops.getLoopFor(header)->blocks());
   // To pause, every gang needs a frame of its own, so that must be small.
   constexpr unsigned smallKernel = 1000;
-  if (thread.hasBarriers || (!calls && thread.frameBytes == 0 && thread.function->getInstructionCount() <= smallKernel))
-    site.pausingLoops = locality.strideLoops;
-  if (std::getenv("GKN")) site.pausingLoops.clear(); // TEMPORARY
-  thread.takesTurns = thread.hasBarriers || !site.pausingLoops.empty();
+  const bool isSmall = !calls && thread.frameBytes == 0 && thread.function->getInstructionCount() <= smallKernel;
+  site.pauses = !site.strideLoops.empty() && (thread.hasBarriers || isSmall);
+  thread.takesTurns = thread.hasBarriers || site.pauses;
 
   runner = createRunner(*thread.function);
   BlockRunner writer(thread, schedule, std::move(site), *runner);
