@@ -114,6 +114,8 @@ void checkFeatures(Compilation &compilation, const Features &features) {
   for (Function &function : *compilation.module) {
     SmallPtrSet<const char *, 4> reported;
     for (Instruction &instruction : instructions(function)) {
+      // These may have no line, and what uses them has.
+      if (isa<AddrSpaceCastInst, PHINode>(instruction)) continue;
       const auto need = [&](bool has, const char *what, function_ref<bool(const Value *)> needs) {
         if (!has && (needs(&instruction) || any_of(instruction.operand_values(), needs)) &&
             reported.insert(what).second)

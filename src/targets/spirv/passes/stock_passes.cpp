@@ -1,5 +1,8 @@
 #include "targets/spirv/passes/stock_passes.h"
 
+#include "targets/spirv/builtins.h"
+
+#include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -44,6 +47,24 @@ private:
   FunctionAnalysisManager analyses;
 };
 
+void setVolatile(Value *access, bool isVolatile) {
+  if (!access) return;
+  TypeSwitch<Value *>(access).Case<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(
+      [&](auto *one) { one->setVolatile(isVolatile); });
+}
+
+/// A pointer that the host passed in a struct is then never generic, which not every device has.
+void loadGlobalPointers(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *const cast = dyn_cast<AddrSpaceCastInst>(&instruction);
+    auto *const load = cast ? dyn_cast<LoadInst>(cast->getPointerOperand()) : nullptr;
+    if (!load || !load->hasOneUse() || cast->getDestAddressSpace() != storage::global) continue;
+    load->mutateType(cast->getType());
+    cast->replaceAllUsesWith(load);
+    cast->eraseFromParent();
+  }
+}
+
 } // namespace
 
 void eliminateTailCalls(Function &function) { Runner(*function.getParent()).run(function, TailCallElimPass()); }
@@ -77,7 +98,14 @@ void tidy(Module &module, unsigned generic) {
   Runner runner(module);
   for (Function &function : module) {
     if (function.isDeclaration()) continue;
-    runner.run(function, InferAddressSpacesPass(generic), EarlyCSEPass(), DCEPass());
+    // The pass would leave a volatile access its generic pointer.
+    SmallVector<WeakVH> volatiles(make_pointer_range(
+        make_filter_range(instructions(function), [](const Instruction &one) { return one.isVolatile(); })));
+    for (Value *access : volatiles) setVolatile(access, false);
+    runner.run(function, InferAddressSpacesPass(generic));
+    for (Value *access : volatiles) setVolatile(access, true);
+    runner.run(function, EarlyCSEPass(), DCEPass());
+    loadGlobalPointers(function);
     // Drivers misread two edges between the same blocks.
     for (BasicBlock &block : function) ConstantFoldTerminator(&block, /*DeleteDeadConditions=*/true);
     EliminateUnreachableBlocks(function);
