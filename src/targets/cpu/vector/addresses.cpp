@@ -45,6 +45,26 @@ Value *staysInRange(IRBuilderBase &builder, Value *first, std::int64_t span, boo
                             builder.getInt(limit));
 }
 
+/// Lane 0's value of a wrapped index such as `(x + 1) % n`, and whether the other lanes follow it in step. This is
+/// known long before the vector of remainders is. Gives nulls for any other value.
+std::pair<Value *, Value *> emitFirstRemainder(Lanes &lanes, Value *value) {
+  Value *index = nullptr, *period = nullptr;
+  if (!match(value, m_IRem(m_Value(index), m_Value(period))) || !lanes.shapes[period].isUniform()) return {};
+  const Shape shape = lanes.shapes[index];
+  if (shape.kind != Shape::Exact || shape.stride <= 0) return {};
+  IRBuilderBase &builder = lanes.builder;
+  index = lanes.base(index);
+  period = lanes.base(period);
+  Type *type = index->getType();
+  const std::int64_t span = shape.stride * (lanes.width - 1);
+  Value *first = builder.CreateURem(index, period);
+  // With no negative number anywhere, signed and unsigned remainders are one.
+  Value *isPositive =
+      builder.CreateICmpULE(index, builder.getInt(APInt::getSignedMaxValue(type->getIntegerBitWidth()) - span));
+  Value *fits = builder.CreateICmpSLT(builder.CreateAdd(first, ConstantInt::get(type, span)), period);
+  return {first, builder.CreateAnd(isPositive, fits)};
+}
+
 } // namespace
 
 Address::Address(Value *pointer, const Shapes &shapes, bool splitsIndices) {
@@ -141,6 +161,9 @@ std::pair<Value *, Value *> Address::emitFirst(Lanes &lanes) const {
     Value *first = nullptr;
     if (shape.kind == Shape::Exact) {
       first = lanes.base(term.value);
+    } else if (const auto [remainder, follows] = emitFirstRemainder(lanes, term.value); remainder) {
+      first = remainder;
+      require(follows);
     } else {
       Value *all = builder.CreateFreeze(lanes.vector(term.value));
       first = builder.CreateExtractElement(all, std::uint64_t{0});

@@ -31,34 +31,71 @@ Value *widenAsItIs(Lanes &lanes, Instruction &instruction, bool uniformStaysScal
   return folded(result);
 }
 
-/// The processor divides no integer vectors, and traps on a zero. Doubles are exact for 32 bits, and never trap.
-Value *divide(Lanes &lanes, Instruction &division) {
-  IRBuilderBase &builder = lanes.builder;
-  const unsigned bits = division.getType()->getIntegerBitWidth();
-  const APInt *constant = nullptr;
-  if (match(division.getOperand(1), m_APInt(constant)) && !constant->isZero() && !constant->isAllOnes() &&
-      (bits <= 32 || (bits == 64 && constant->isPowerOf2())))
-    return widenAsItIs(lanes, division);
-  if (bits > 32) return lanes.runByLane(division);
+bool wantsQuotient(const Instruction &division) {
+  return division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::UDiv;
+}
 
-  const bool isSigned = division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
-  Value *a = lanes.vector(division.getOperand(0)), *b = lanes.vector(division.getOperand(1));
+/// The processor divides no integer vectors, and traps on a zero. Doubles are exact for 32 bits, and never trap.
+/// `b` is a scalar if all lanes share it.
+Value *divideAsDoubles(Lanes &lanes, Value *a, Value *b, bool isSigned, bool wantsQuotient) {
+  IRBuilderBase &builder = lanes.builder;
   const auto toDouble = [&](Value *value) {
     return builder.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, value,
                               value->getType()->getWithNewType(builder.getDoubleTy()));
   };
   Value *ratio = toDouble(a);
-  if (lanes.shapes[division.getOperand(1)].isUniform()) {
-    // A reciprocal that is a little too large: a whole quotient is reached, and no other gets to the next one.
-    Value *reciprocal = builder.CreateFDiv(ConstantFP::get(builder.getDoubleTy(), 1 + 0x1p-50),
-                                           toDouble(lanes.base(division.getOperand(1))));
-    ratio = builder.CreateFMul(ratio, lanes.splat(reciprocal));
-  } else {
+  if (b->getType()->isVectorTy()) {
     ratio = builder.CreateFDiv(ratio, toDouble(b));
+  } else {
+    // A reciprocal that is a little too large: a whole quotient is reached, and no other gets to the next one.
+    Value *reciprocal = builder.CreateFDiv(ConstantFP::get(builder.getDoubleTy(), 1 + 0x1p-50), toDouble(b));
+    ratio = builder.CreateFMul(ratio, lanes.splat(reciprocal));
+    b = lanes.splat(b);
   }
   Value *quotient = builder.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, a->getType());
-  const bool wantsQuotient = division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::UDiv;
   return wantsQuotient ? quotient : builder.CreateSub(a, builder.CreateMul(quotient, b));
+}
+
+/// Most 64-bit numbers that are divided are indices, and small.
+Value *divideWide(Lanes &lanes, Instruction &division, Value *a, Value *b) {
+  IRBuilderBase &builder = lanes.builder;
+  Value *both = builder.CreateOr(a, lanes.vector(division.getOperand(1)));
+  Value *isLarge = builder.CreateFreeze(builder.CreateICmpUGT(both, ConstantInt::get(a->getType(), INT32_MAX)));
+  BasicBlock *small = lanes.newBlock(), *large = lanes.newBlock(), *after = lanes.newBlock();
+  builder.CreateCondBr(lanes.any(lanes.where(isLarge)), large, small);
+
+  builder.SetInsertPoint(small);
+  Value *words = builder.CreateTrunc(a, a->getType()->getWithNewBitWidth(32));
+  words = divideAsDoubles(lanes, words, builder.CreateTrunc(b, b->getType()->getWithNewBitWidth(32)),
+                          /*isSigned=*/true, wantsQuotient(division));
+  Value *quick = builder.CreateZExt(words, a->getType());
+  builder.CreateBr(after);
+
+  builder.SetInsertPoint(large);
+  Value *slow = lanes.runByLane(division);
+  large = builder.CreateBr(after)->getParent();
+
+  builder.SetInsertPoint(after);
+  PHINode *result = builder.CreatePHI(a->getType(), 2);
+  result->addIncoming(quick, small);
+  result->addIncoming(slow, large);
+  return result;
+}
+
+Value *divide(Lanes &lanes, Instruction &division) {
+  const unsigned bits = division.getType()->getIntegerBitWidth();
+  Value *divisor = division.getOperand(1);
+  const APInt *constant = nullptr;
+  if (match(divisor, m_APInt(constant)) && !constant->isZero() && !constant->isAllOnes() &&
+      (bits <= 32 || (bits == 64 && constant->isPowerOf2())))
+    return widenAsItIs(lanes, division);
+  if (bits > 32 && bits != 64) return lanes.runByLane(division);
+
+  Value *a = lanes.vector(division.getOperand(0));
+  Value *b = lanes.shapes[divisor].isUniform() ? lanes.base(divisor) : lanes.vector(divisor);
+  if (bits == 64) return divideWide(lanes, division, a, b);
+  const bool isSigned = division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
+  return divideAsDoubles(lanes, a, b, isSigned, wantsQuotient(division));
 }
 
 /// The back end would take the lanes apart.
