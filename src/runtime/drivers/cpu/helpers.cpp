@@ -33,6 +33,15 @@ template <class Condition> bool spinUntil(Condition condition) {
   return true;
 }
 
+/// If no core is idle, Linux wakes a thread on its waker's core, and may leave the two there for a whole launch.
+void moveAwayFrom(int core) {
+  cpu_set_t allowed;
+  if (core < 0 || sched_getcpu() != core || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 class Helpers {
 public:
   void run(unsigned atOnce, unsigned most, const std::function<void(unsigned)> &work) {
@@ -55,6 +64,7 @@ private:
     const std::function<void(unsigned)> &work;
     unsigned called, most;
     std::uint64_t number = 0;
+    int core = sched_getcpu();
     unsigned joined = 1;
     std::bitset<CPU_SETSIZE> taken = 1;
     std::atomic<unsigned> running = 0;
@@ -113,6 +123,7 @@ private:
     ++request.running;
     ++busy;
     callHelpers(lock);
+    moveAwayFrom(request.core);
     request.work(index);
     lock = acquire();
     --busy;
