@@ -27,6 +27,7 @@ TEST_F(VectorTest, AgreesWithScalarCodeOnRandomKernels) {
   if (const char *seeds = std::getenv("GRIDKILN_TEST_SEEDS")) ASSERT_EQ(std::sscanf(seeds, "%u,%u", &first, &count), 2);
   const std::vector<std::string> targets = vectorTargets();
   for (unsigned seed = first; seed < first + count; ++seed) {
+    SCOPED_TRACE(seed);
     std::mt19937 random(seed);
     std::vector<unsigned> words(randomInputWords);
     for (unsigned &word : words) word = random() >> random() % 32;
@@ -40,14 +41,13 @@ TEST_F(VectorTest, AgreesWithScalarCodeOnRandomKernels) {
       job.options.bounds.exactBlock = {tried[0].x, tried[0].y, tried[0].z};
     }
     const Artifact artifact = compileForCpu(source, true, job);
-    ASSERT_EQ(artifact.kernels[0].scalarReason.find("bug"), std::string::npos) << seed;
+    ASSERT_EQ(artifact.kernels[0].scalarReason.find("bug"), std::string::npos);
     vectorized += artifact.kernels[0].vectorLanes > 1;
     const Module vector(device, artifact), scalar(device, compileForCpu(source, false, job));
     for (const Dim3 block : tried) {
       const unsigned n = random() % 12;
       ASSERT_EQ(run(vector, input, block, n), run(scalar, input, block, n))
-          << "seed " << seed << ", " << job.target << ", block " << block.x << "," << block.y << "," << block.z
-          << ", n " << n << source;
+          << job.target << ", block " << block.x << "," << block.y << "," << block.z << ", n " << n << source;
     }
   }
   EXPECT_GE(vectorized, count * 3 / 4);
