@@ -70,8 +70,8 @@ double firstKind(int order, double x) {
   const double size = fabs(x);
   const int reached = order > 1 && size < order ? int(size) : order;
   double value = climb(lowOrders(size).j, reached, size), ratio = 0;
-  for (double k = reached < order ? order + 30.0 + 10 * int(cbrt(size)) : 0; k > reached; --k) {
-    ratio = size / (2 * k - size * ratio);
+  for (long k = reached < order ? order + 30L + 10 * int(cbrt(size)) : 0; k > reached; --k) {
+    ratio = size / (double(2 * k) - size * ratio);
     if (k <= order) value *= ratio;
   }
   return order % 2 != 0 && __builtin_signbit(x) ? -value : value;

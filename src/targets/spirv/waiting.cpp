@@ -57,7 +57,7 @@ const Instruction *awaitedRead(const Loop &loop) {
     // A way out that only fails is no end to the wait.
     const auto leaves = [&](const BasicBlock *next) {
       const auto *const last = dyn_cast_or_null<CallInst>(next->back().getPrevNode());
-      return !loop.contains(next) && !(isa<UnreachableInst>(next->back()) && last && next->size() == 2);
+      return !loop.contains(next) && (!isa<UnreachableInst>(next->back()) || !last || next->size() != 2);
     };
     if (any_of(successors(block), leaves)) conditions.push_back(block->getTerminator());
   }
