@@ -2,8 +2,8 @@
 #include "paths.h"
 #include "random_kernel.h"
 
-#include <cstdio>
 #include <random>
+#include <sstream>
 
 namespace gridkiln {
 namespace {
@@ -24,7 +24,10 @@ std::vector<unsigned> run(const Module &module, const Buffer &input, Dim3 block,
 
 TEST_F(VectorTest, AgreesWithScalarCodeOnRandomKernels) {
   unsigned first = 0, count = 24, vectorized = 0;
-  if (const char *seeds = std::getenv("GRIDKILN_TEST_SEEDS")) ASSERT_EQ(std::sscanf(seeds, "%u,%u", &first, &count), 2);
+  if (const char *seeds = std::getenv("GRIDKILN_TEST_SEEDS")) {
+    char comma = 0;
+    ASSERT_TRUE(std::istringstream(seeds) >> first >> comma >> count);
+  }
   const std::vector<std::string> targets = vectorTargets();
   for (unsigned seed = first; seed < first + count; ++seed) {
     SCOPED_TRACE(seed);

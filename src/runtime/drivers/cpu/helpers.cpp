@@ -102,12 +102,11 @@ private:
       if (const auto found = std::ranges::find_if(open, lacksHelpers); found != open.end()) {
         join(lock, **found, index);
         hasWorked = true;
-      } else if (!hasLookout && std::ranges::any_of(open, mayCallMore)) {
+      } else if (!hasLookout &&
+                 (std::ranges::any_of(open, mayCallMore) || (!hasWorked && requestCount != lastLookedAt))) {
         lookOut(lock);
       } else if (std::exchange(hasWorked, false)) {
         spin(lock);
-      } else if (!hasLookout && requestCount != lastLookedAt) {
-        lookOut(lock);
       } else {
         posted.wait(lock);
       }

@@ -133,7 +133,7 @@ private:
       const Value *base = GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, layout);
       const bool isArgument = isThreadMember(base, offsetof(Thread, arguments)) && offset >= 0 &&
                               offset + layout.getTypeStoreSize(load->getType()) <= lanes.thread.argumentBytes;
-      if (!load->isSimple() || !(isArgument || base == lanes.thread[ThreadFunction::Thread])) return false;
+      if (!load->isSimple() || (!isArgument && base != lanes.thread[ThreadFunction::Thread])) return false;
     } else if (instruction.mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(&instruction)) {
       return false;
     }
