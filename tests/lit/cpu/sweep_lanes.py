@@ -23,6 +23,17 @@ BYTES = [sign | byte for sign in (0, 0x80) for byte in range(0x31, 0x48, 2)]
 OPERANDS = f"u8x{4 * THREADS * SLOT}=" + ",".join(map(str, random.Random(1).choices(BYTES, k=4 * THREADS * SLOT)))
 # Results that may be poison or differ by right, and divisors whose elements are too small to be kept from zero.
 OPEN = r"fast|shl\.sat|fix|element|cttz\.elts|l?lround|llrint|fpto[su]i |ldexp|(div|rem).* x i[14]>|compress"
+# Aggregates whose members are no whole bytes.
+OPEN += r"|[{\[].*\bi[15]\b"
+
+
+def load(number: int, kind: str) -> list[str]:
+    """To load a type that is no whole bytes is undefined, unless it was stored so."""
+    element = re.fullmatch(r"(?:<\d+ x )?i(\d+)>?", kind)
+    if not element or int(element[1]) % 8 == 0:
+        return [f"%a{number} = load {kind}, ptr %p{number}, align 1"]
+    wide = kind.replace(f"i{element[1]}", f"i{max(8, 1 << int(element[1]).bit_length())}")
+    return [f"%w{number} = load {wide}, ptr %p{number}, align 1", f"%a{number} = trunc {wide} %w{number} to {kind}"]
 
 
 def step(index: int, probe: Probe) -> str:
@@ -30,7 +41,7 @@ def step(index: int, probe: Probe) -> str:
     lines = ["br i1 %active, label %run, label %meet", "run:"]
     for number, kind in enumerate(operands):
         lines += [f"%p{number} = getelementptr i8, ptr %In, i64 {number * THREADS * SLOT}"]
-        lines += [f"%a{number} = load {kind}, ptr %p{number}, align 1"]
+        lines += load(number, kind)
     lines += [operation if result == "void" else f"%r = {operation}", "br label %meet", "meet:"]
     if result != "void":
         lines += [f"%kept = phi {result} [%r, %run], [zeroinitializer, %start]"]
@@ -39,7 +50,7 @@ def step(index: int, probe: Probe) -> str:
         lines += [f"%to = getelementptr i8, ptr %Out, i64 {index * THREADS * SLOT}"]
         lines += [f"store {result} %kept, ptr %to, align 1"]
     text = "\n".join(["br label %start", "start:", *lines, ""])
-    return re.sub(r"(%|^)(start|run|meet|kept|to|r|[ap]\d)\b", rf"\1\2.{index}", text, flags=re.MULTILINE)
+    return re.sub(r"(%|^)(start|run|meet|kept|to|r|[apw]\d)\b", rf"\1\2.{index}", text, flags=re.MULTILINE)
 
 
 def module(probes: list[Probe]) -> str:
