@@ -99,8 +99,8 @@ private:
                    "(unsigned)sqrt((double)$E)",
                    "(unsigned)__popc($E)",
                    "__umulhi($E, $E)",
-                   "((const unsigned char *)in)[$I % 4096]",
-                   "((const unsigned short *)in)[id + $N]",
+                   "(unsigned)((const unsigned char *)in)[$I % 4096]",
+                   "(unsigned)((const unsigned short *)in)[id + $N]",
                    "((const uint2 *)in)[id % 2048].y"},
                   context);
     default:
