@@ -161,9 +161,10 @@ llvm::Error materializeUsed(ArrayRef<GlobalValue *> roots) {
     for (Value *operand : user.operand_values())
       if (isa<Constant>(operand) && !isa<ConstantData>(operand)) used.insert(cast<Constant>(operand));
   };
-  for (std::size_t next = 0; next < used.size(); ++next) {
-    addOperands(*used[next]);
-    auto *const function = dyn_cast<Function>(used[next]);
+  for (std::size_t next = 0; next < used.size();) {
+    Constant *const symbol = used[next++];
+    addOperands(*symbol);
+    auto *const function = dyn_cast<Function>(symbol);
     if (!function) continue;
     if (llvm::Error error = function->materialize()) return error;
     for (Instruction &instruction : instructions(*function)) addOperands(instruction);

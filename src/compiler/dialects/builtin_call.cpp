@@ -11,10 +11,10 @@ bool BuiltinCall::takes(StringRef letters) const {
   if (letters.size() != x.size()) return false;
   for (const auto [index, letter] : enumerate(letters)) {
     const Type *const given = x[index]->getType();
-    if (!(letter == '*' || (letter == 'i' && given->isIntegerTy()) || (letter == 'w' && given->isIntegerTy(32)) ||
-          (letter == 'f' && given->isFloatingPointTy()) || (letter == 'p' && given->isPointerTy()) ||
-          (letter == '=' && given == x[index - 1]->getType())))
-      return false;
+    const bool fits = letter == '*' || (letter == 'i' && given->isIntegerTy()) ||
+                      (letter == 'w' && given->isIntegerTy(32)) || (letter == 'f' && given->isFloatingPointTy()) ||
+                      (letter == 'p' && given->isPointerTy()) || (letter == '=' && given == x[index - 1]->getType());
+    if (!fits) return false;
   }
   return true;
 }

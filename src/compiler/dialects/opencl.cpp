@@ -109,10 +109,10 @@ Value *raise(IRBuilderBase &builder, CallInst &instruction) {
 }
 
 /// Makes each load through `pointer` a call. A variable with three axes holds a `size_t` for each.
-void loadByCalls(Value &pointer, StringRef function, bool hasAxes, SmallVector<GEPOperator *> path) {
+void loadByCalls(Value &pointer, StringRef function, bool hasAxes, ArrayRef<GEPOperator *> path) {
   for (User *user : to_vector(pointer.users())) {
     if (isa<GEPOperator, AddrSpaceCastOperator>(user)) {
-      SmallVector<GEPOperator *> longer = path;
+      SmallVector<GEPOperator *> longer(path);
       if (auto *step = dyn_cast<GEPOperator>(user)) longer.push_back(step);
       loadByCalls(*user, function, hasAxes, longer);
     }

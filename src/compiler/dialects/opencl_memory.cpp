@@ -110,7 +110,7 @@ private:
                                  .Case("xor", Kind::Xor)
                                  .Default(Kind::BAD_BINOP);
     if (kind == Kind::BAD_BINOP || !suitsAtomic(type) ||
-        !(kind == Kind::Xchg || Kind::isFPOperation(kind) || type->isIntegerTy()))
+        (kind != Kind::Xchg && !Kind::isFPOperation(kind) && !type->isIntegerTy()))
       return nullptr;
     return builder.CreateAtomicRMW(kind, x[0], value, alignmentOf(type), order, scope);
   }

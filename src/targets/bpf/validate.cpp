@@ -6,9 +6,11 @@
 #include "targets/bpf/helpers.h"
 
 #include <llvm/ADT/SCCIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -52,6 +54,15 @@ bool computesWithFloats(const Instruction &instruction) {
   return isFloat(&instruction) || any_of(instruction.operand_values(), isFloat);
 }
 
+bool castsAddress(const Constant &initializer) {
+  SmallSetVector<const Constant *, 8> parts;
+  parts.insert(&initializer);
+  for (std::size_t next = 0; next < parts.size();)
+    if (const Constant *part = parts[next++]; isa<ConstantExpr, ConstantAggregate>(part))
+      for (const Value *operand : part->operand_values()) parts.insert(cast<Constant>(operand));
+  return any_of(parts, IsaPred<AddrSpaceCastOperator>);
+}
+
 class Validator {
 public:
   Validator(Compilation &compilation, unsigned version)
@@ -77,6 +88,12 @@ public:
       if (symbol.hasSection() && module.getNamedValue(symbol.getSection()))
         diagnostics.error(symbol, "'" + symbol.getSection() + "' names both a section and a symbol",
                           "rename the symbol");
+    for (const GlobalVariable &variable : module.globals())
+      if (variable.hasInitializer() && !variable.getName().starts_with("llvm.") &&
+          castsAddress(*variable.getInitializer()))
+        reportAtUses(diagnostics, variable,
+                     "the initializer of '" + readableName(variable.getName()) + "' casts between address spaces",
+                     "BPF has no relocation for that; cast the pointer where it is used");
     checkStack();
   }
 
