@@ -24,6 +24,9 @@ else()
   execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --libfiles nvptx passes linker
     OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
   separate_arguments(archives UNIX_COMMAND "${archives}")
-  target_link_options(gridkiln PRIVATE ${archives} LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/gridkiln/startup.ld)
+  find_library(GRIDKILN_ZLIB NAMES libz.a z REQUIRED)
+  find_library(GRIDKILN_ZSTD NAMES libzstd.a zstd REQUIRED)
+  target_link_options(gridkiln PRIVATE ${archives} ${GRIDKILN_ZLIB} ${GRIDKILN_ZSTD} LINKER:--as-needed
+    LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/gridkiln/startup.ld)
   set_target_properties(gridkiln PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/gridkiln/startup.ld)
 endif()

@@ -11,22 +11,20 @@ extern "C" char __executable_start, etext;
 
 namespace {
 
-constexpr int largePage = 2 << 20;
+constexpr int smallPage = 4 << 10, largePage = 2 << 20;
 constexpr int heapStep = 16 * largePage;
 
 [[maybe_unused]] void adviseLargePages() {
   madvise(&__executable_start, &etext - &__executable_start, MADV_HUGEPAGE);
-  sbrk(std::intptr_t(-reinterpret_cast<std::uintptr_t>(sbrk(0)) % largePage));
+  // The first allocation makes the heap and touches its first page, so that page lies just before a large one.
+  sbrk(std::intptr_t(-(reinterpret_cast<std::uintptr_t>(sbrk(0)) + smallPage) % largePage));
   char *const heap = static_cast<char *>(sbrk(0));
   mallopt(M_TOP_PAD, heapStep);
   mallopt(M_MMAP_THRESHOLD, heapStep);
   mallopt(M_TRIM_THRESHOLD, 4 * heapStep);
-  // The first allocation makes the heap, and touches its first page: that one is then replaced.
   void *volatile const first = malloc(1);
   free(first);
-  constexpr int collapse = 25; // MADV_COLLAPSE, which glibc 2.36 lacks.
   madvise(heap, heapStep, MADV_HUGEPAGE);
-  madvise(heap, largePage, collapse);
 }
 
 // A sanitizer brings its own heap.
