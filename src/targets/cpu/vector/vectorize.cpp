@@ -44,6 +44,8 @@ public:
     site.paused = builder.CreateAlloca(builder.getInt1Ty());
     site.jumpsLeft = builder.CreateAlloca(builder.getInt32Ty());
     roundKind = builder.CreateAlloca(builder.getInt32Ty());
+    // The size is known once the code is. In memory, it is safe from the simplification that comes before that.
+    frameSize = builder.CreateStore(builder.getInt64(0), builder.CreateAlloca(builder.getInt64Ty()));
     findExtents();
     CountedLoop blocks(builder, target.getArg(1), target.getArg(2));
     callService(builder, "enterBlock", builder.getVoidTy(), {target.getArg(0), blocks.index});
@@ -74,7 +76,7 @@ public:
     passes.run(target, InstSimplifyPass(), BDCEPass());
     const std::uint64_t bytes =
         alignTo(splitAtBarriers(turns, placeOffset() + sizeof(std::uint32_t)), thread.frameAlignment);
-    frameOffset->setOperand(1, builder.getInt64(bytes));
+    frameSize->setOperand(0, builder.getInt64(bytes));
     return bytes;
   }
 
@@ -119,10 +121,8 @@ private:
     }
     turns.frame = frames;
     if (thread.takesTurns) {
-      // The size is known once the code is. An odd number promises nothing meanwhile.
-      frameOffset = builder.Insert(
-          BinaryOperator::CreateMul(builder.CreateZExt(number, builder.getInt64Ty()), builder.getInt64(-3)));
-      turns.frame = builder.CreatePtrAdd(frames, frameOffset);
+      Value *size = builder.CreateLoad(builder.getInt64Ty(), frameSize->getPointerOperand());
+      turns.frame = builder.CreatePtrAdd(frames, builder.CreateMul(builder.CreateZExt(number, size->getType()), size));
     }
     const std::array<Value *, 7> parameters = {target.getArg(0), zero, column, y, z, number, turns.frame};
     for (const auto [parameter, value] : zip_equal(thread.function->args(), parameters))
@@ -169,7 +169,7 @@ private:
   Turns turns;
   std::array<Value *, 3> extents = {};
   Value *columns = nullptr, *roundKind = nullptr;
-  Instruction *frameOffset = nullptr;
+  StoreInst *frameSize = nullptr;
 };
 
 Function *createRunner(Function &source) {
