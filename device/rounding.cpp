@@ -35,7 +35,8 @@ Exact product(double a, double b) {
 Exact normalized(Exact x) {
   const uint64_t high = x.digits >> 64;
   const int shift = (high != 0 ? __builtin_clzll(high) : 64 + __builtin_clzll(uint64_t(x.digits))) - 2;
-  return {x.isNegative, x.digits << shift, x.exponent - shift};
+  // A sum that carried is one bit too long.
+  return {x.isNegative, shift < 0 ? x.digits >> 1 | (x.digits & 1) : x.digits << shift, x.exponent - shift};
 }
 
 /// What falls off the end leaves its lowest bit set. That keeps the order against any `double`, which has far fewer
