@@ -97,6 +97,21 @@ TEST_F(VectorTest, AnIndexMayWrapWithinAGang) {
                      });
 }
 
+TEST_F(VectorTest, ReadsTheNeighbourOfAnUnusedMember) {
+  const char *body = R"(const unsigned char *pair = (unsigned char *)data + 2 * ((i + 1) % n);
+    __builtin_assume(pair[0] != 255);
+    wild[i] = pair[1];)";
+  std::vector<std::uint8_t> bytes(70);
+  std::iota(bytes.begin(), bytes.end(), 0);
+  std::vector<int> expected(45);
+  for (int i = 0; i < 45; ++i) expected[i] = 2 * ((i + 1) % 35) + 1;
+  forEachVectorBuild(device, body, [&](const Function &kernel) {
+    const Buffer results = Buffer::from(device, std::vector<int>(45));
+    kernel({.block = 45}, Buffer::from(device, bytes), results, 35);
+    EXPECT_EQ(results.read<int>(), expected);
+  });
+}
+
 TEST_F(VectorTest, DividesExactlyByADivisorThatAllThreadsShare) {
   const char *body =
       "const int a = data[i]; ((int4 *)wild)[i] = make_int4(a / n, a % n, a / unsigned(n), a % unsigned(n));";
@@ -149,6 +164,8 @@ TEST_F(VectorTest, AFaultNamesItsThreadAndLine) {
       {"*(i == n ? (int *)64 : data + i) = 1;", "invalid memory access at 0x40"},
       {"*(int *)((long long)data ^ (long long)(i == n) << 60) = 1;", "invalid or misaligned memory access"},
       {"if (i >= n) wild[i] = data[n * 30];", "invalid memory access"},
+      {"int x = wild[i]; __syncthreads(); data[i + 1024 - n] = x; ((int2 *)wild)[i] = make_int2(x, i);",
+       "invalid memory access"},
       {"atomicAdd(data + i * 28, 1);", "invalid memory access"},
       {"data[i] = 100 / (i - n);", "integer division by zero"},
       {"if (i % n == 0 && i > 0) __trap();", "trap"},

@@ -170,7 +170,9 @@ Value *Lanes::runByLane(const Instruction &instruction, function_ref<Value *(Ins
       spill(vector(operand), spilled[operand] = slot);
     }
   Type *type = instruction.getType();
-  const bool hasResult = !instruction.use_empty(), isSpilled = hasResult && isPlainElement(type);
+  // A load that nothing uses may stand in for its neighbour.
+  const bool hasResult = !instruction.use_empty() || isa<LoadInst>(instruction);
+  const bool isSpilled = hasResult && isPlainElement(type);
   const auto *call = dyn_cast<CallInst>(&instruction);
   const Function *callee = call ? call->getCalledFunction() : nullptr;
 

@@ -2,6 +2,7 @@
 
 #include "compiler/address_spaces.h"
 #include "targets/cpu/imports.h"
+#include "targets/cpu/vector/meetings.h"
 #include "targets/cpu/vector/prepare.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -113,6 +114,8 @@ bool MemoryAccesses::join(Group &group, Instruction &access, const Address &addr
 }
 
 bool MemoryAccesses::emit(Instruction &instruction) {
+  // Other gangs run during a barrier, and leave their own notes.
+  if (const auto meeting = Meeting::of(instruction); meeting && meeting->isBarrier()) notedForm.reset();
   if (const auto found = groupOf.find(&instruction); found != groupOf.end()) {
     const Group &group = groups[found->second];
     if (&instruction == (isa<LoadInst>(instruction) ? group.members.front() : group.members.back()).first)
