@@ -55,6 +55,11 @@ TEST_F(VectorTest, SaysWhyAKernelStaysScalar) {
     EXPECT_EQ(kernel.vectorLanes, 1) << body;
     EXPECT_THAT(kernel.scalarReason, HasSubstr(reason)) << body;
   }
+  std::string choices;
+  for (int k = 0; k < 513; ++k)
+    choices += "case " + std::to_string(k) + ": data[i] /= " + std::to_string(k + 2) + "; break;";
+  EXPECT_THAT(compileForCpu(kernelWith("switch (wild[i]) {" + choices + "}")).kernels[0].scalarReason,
+              HasSubstr("too many cases"));
   const std::string plain = kernelWith("data[i] = n;");
   EXPECT_EQ(compileForCpu(plain, false).kernels[0].scalarReason, "GRIDKILN_VECTORIZE is 0");
   EXPECT_EQ(compileForCpu(plain, true, {.target = "cpu_v2"}).kernels[0].vectorLanes, 1);

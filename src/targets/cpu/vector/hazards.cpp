@@ -117,6 +117,10 @@ void checkInstructions(const Function &function) {
     require(hasVectorForm(instruction.getType(), layout), "it has a value of a type that no vector holds");
     require(!instruction.isTerminator() || isa<BranchInst, SwitchInst, ReturnInst, UnreachableInst>(instruction),
             "it has an indirect branch");
+    // Allocating registers across the cases can take time that grows with the cube of their number.
+    constexpr unsigned mostCases = 512;
+    const auto *choice = dyn_cast<SwitchInst>(&instruction);
+    require(!choice || choice->getNumCases() <= mostCases, "it has a switch with too many cases");
     const auto *slot = dyn_cast<AllocaInst>(&instruction);
     require(!slot || slot->isStaticAlloca(), "it allocates on the stack as it runs");
     const auto *call = dyn_cast<CallInst>(&instruction);
