@@ -60,6 +60,10 @@ TEST_F(VectorTest, SaysWhyAKernelStaysScalar) {
     choices += "case " + std::to_string(k) + ": data[i] /= " + std::to_string(k + 2) + "; break;";
   EXPECT_THAT(compileForCpu(kernelWith("switch (wild[i]) {" + choices + "}")).kernels[0].scalarReason,
               HasSubstr("too many cases"));
+  std::string wrapped;
+  for (int k = 0; k < 1500; ++k) wrapped += "sum = sum * 3 + data[(i + " + std::to_string(k) + "u) % n];";
+  EXPECT_THAT(compileForCpu(kernelWith("unsigned sum = 0;" + wrapped + "wild[i] = sum;")).kernels[0].scalarReason,
+              HasSubstr("vector code is too large"));
   const std::string plain = kernelWith("data[i] = n;");
   EXPECT_EQ(compileForCpu(plain, false).kernels[0].scalarReason, "GRIDKILN_VECTORIZE is 0");
   EXPECT_EQ(compileForCpu(plain, true, {.target = "cpu_v2"}).kernels[0].vectorLanes, 1);

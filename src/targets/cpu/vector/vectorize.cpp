@@ -26,6 +26,8 @@ namespace {
 constexpr std::uint64_t mostThreads = warpSize * warpSize;
 /// Enough to pay for a pause, and few enough for the cache to keep what neighbouring gangs share.
 constexpr unsigned jumpsPerTurn = 8;
+/// Barriers and checked accesses add basic blocks, and the back end's time grows with the square of their number.
+constexpr unsigned mostBlocks = 4000;
 
 /// Writes a `runBlocks`: loops over the blocks, their rounds of turns and their gangs, around the code of one gang.
 class BlockRunner {
@@ -230,6 +232,7 @@ bool build(ThreadFunction &thread, const KernelTraits &traits, Function *&runner
   if (total > room) throw NotVectorizable{"its threads need too much stack"};
   writer.frames->setAllocatedType(ArrayType::get(Type::getInt8Ty(runner->getContext()), total));
   passes.run(*runner, PromotePass(), EarlyCSEPass(), SimplifyCFGPass(), ADCEPass());
+  if (runner->size() > mostBlocks) throw NotVectorizable{"its vector code is too large"};
   return onlyWholeRows;
 }
 
