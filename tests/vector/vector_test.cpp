@@ -168,6 +168,7 @@ TEST_F(VectorTest, AFaultNamesItsThreadAndLine) {
       {"data[i + 1024 - n] = 1;", "invalid memory access"},
       {"wild[i] = data[i + 1024 - n];", "invalid memory access"},
       {"((int4 *)data)[i + 256 - n] = make_int4(i, 1, 2, 3);", "invalid memory access"},
+      {"int3 v = ((int3 *)(data + 1022 - 3 * n))[i]; wild[i] = v.x + v.y + v.z;", "invalid memory access"},
       {"wild[i] = data[i * i * (i == n)];", "invalid memory access"},
       {"((char *)data)[i * i * 3] = 1;", "invalid memory access"},
       {"*(i == n ? (int *)64 : data + i) = 1;", "invalid memory access at 0x40"},
