@@ -28,7 +28,8 @@ template <class T> MATH_INLINE T round(T x) {
 /// Exact in double precision, while the quotient is short.
 MATH_INLINE float fmod(float x, float y) {
   const double size = abs(x), step = abs(y), count = size / step;
-  if (!(count < 0x1p28 && step < infinity<double>)) [[unlikely]]
+  const bool isShort = count < 0x1p28 && step < infinity<double>;
+  if (!isShort) [[unlikely]]
     return fmodf(x, y);
   const double rest = mulAdd(nearestInteger(count), -step, size);
   return withSignOf(float(choose(rest < 0, rest + step, rest)), x);
@@ -42,10 +43,12 @@ MATH_INLINE float fmod(float x, float y) {
 #define BOTH(name, result) SINGLE(name, result) DEFINE(double, name, result, double x)
 #define BOTH_OF_TWO(name)                                                                                              \
   DEFINE(float, name##f, name(x, y), float x, float y) DEFINE(double, name, name(x, y), double x, double y)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SINE_AND_COSINE(type, suffix)                                                                                  \
   DEFINE(void, sincos##suffix,                                                                                         \
          void((*sine = __gridkiln_math_sin##suffix(x), *cosine = __gridkiln_math_cos##suffix(x))), type x, type *sine, \
          type *cosine)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 BOTH(exp, exp(x))

@@ -30,7 +30,7 @@ template <typename T> T splitFraction(T x, T *whole) {
 template <typename T> T remainderAndQuotient(T x, T y, int *quotient) {
   const T rest = remainder(x, y), size = fabs(y);
   const T multiples = fmod(fabs(x), 8 * size) / size - (x < 0 ? -rest : rest) / size;
-  const int low = multiples == multiples ? int(rint(multiples)) & 7 : 0;
+  const int low = __builtin_isnan(multiples) ? 0 : int(rint(multiples)) & 7;
   *quotient = (x < 0) != (y < 0) ? -low : low;
   return rest;
 }

@@ -109,7 +109,7 @@ TEST_P(DeviceTest, ActiveLanesShareOneAtomic) {
 }
 
 TEST_P(DeviceTest, LanesConvergeAfterBranchesAndLoops) {
-  if (properties.id != "cpu") GTEST_SKIP() << "a GPU's warps usually do, but need not";
+  if (properties.id != "cpu" && !isOpenCl(device)) GTEST_SKIP() << "a GPU's warps usually do, but need not";
   // By the lane's number modulo 3, those that share its last turn.
   constexpr unsigned lastTurn[] = {~0U, 0xb6db6db6, 0x24924924};
   forEachBuild(device, warps, "showActiveLanes", [&](const Function &kernel) {

@@ -118,6 +118,11 @@ void emitMemoryBarrier(Operation &operation) {
   }
 }
 
+bool isCopy(const Operation &operation) {
+  return operation.opcode == "cp" && !operation.has("commit_group") && !operation.has("wait_group") &&
+         !operation.has("prefetch");
+}
+
 class CpuMachine final : public Machine {
 public:
   bool isExact() const override { return true; }
@@ -169,12 +174,9 @@ private:
           callService(builder, "blockRankOf", builder.getInt32Ty(), operation.readAddress(1, takeSpace(operation))));
     } else if (opcode == "mbarrier") {
       emitMemoryBarrier(operation);
-    } else if (opcode != "cp" || operation.has("commit_group") || operation.has("wait_group") ||
-               operation.has("prefetch")) {
-      return false;
-    } else if (operation.take("bulk") && operation.take("async")) {
+    } else if (isCopy(operation) && operation.take("bulk") && operation.take("async")) {
       emitBulkCopy(operation);
-    } else if (operation.take("mbarrier") && operation.take("async") && operation.take("arrive")) {
+    } else if (isCopy(operation) && operation.take("mbarrier") && operation.take("async") && operation.take("arrive")) {
       Value *barrier = operation.readAddress(0, takeSpace(operation));
       if (operation.take("noinc"))
         callMemoryBarrier(builder, MemoryBarrierOperation::Arrive, barrier, builder.getInt32(1));

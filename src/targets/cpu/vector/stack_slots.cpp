@@ -62,8 +62,8 @@ std::uint64_t findElementAccesses(AllocaInst &slot, SmallVectorImpl<Use *> &acce
         pointers.push_back(user);
         continue;
       }
-      if (!isa<LoadInst>(user) && !(isa<StoreInst>(user) && use.getOperandNo() == StoreInst::getPointerOperandIndex()))
-        return 0;
+      const bool isStoredTo = isa<StoreInst>(user) && use.getOperandNo() == StoreInst::getPointerOperandIndex();
+      if (!isa<LoadInst>(user) && !isStoredTo) return 0;
       const std::uint64_t bytes = slot.getDataLayout().getTypeStoreSize(getLoadStoreType(user));
       if (!isPowerOf2_64(bytes) || (elementBytes != 0 && bytes != elementBytes) ||
           std::min(getLoadStoreAlignment(user), slot.getAlign()).value() < bytes)

@@ -37,7 +37,7 @@ void passFlags(Function &getter) {
       if (!isKernel(*call->getFunction())) carriers.insert(call->getFunction());
   };
   addCallers(getter);
-  for (size_t next = 0; next < carriers.size(); ++next) addCallers(*carriers[next]);
+  for (size_t next = 0; next < carriers.size();) addCallers(*carriers[next++]);
   DenseMap<Function *, Value *> flags;
   passAsParameter(getter, carriers, [&](CallInst &call) {
     Value *&flag = flags[call.getFunction()];

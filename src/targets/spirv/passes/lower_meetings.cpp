@@ -90,7 +90,8 @@ void inlineIntoKernels(Compilation &compilation) {
     for (size_t size = 0; !calls.empty();) {
       CallBase *const call = calls.pop_back_val();
       if (!bound.contains(call->getCalledFunction())) continue;
-      if ((size += call->getCalledFunction()->getInstructionCount()) > maxInlinedInstructions)
+      size += call->getCalledFunction()->getInstructionCount();
+      if (size > maxInlinedInstructions)
         return compilation.diagnostics.error(*kernel, "the kernel is too large once inlined",
                                              "OpenCL needs barriers and shared memory in the kernel's own body");
       InlineFunctionInfo inlined;

@@ -197,9 +197,10 @@ bool isLiveInto(Instruction &value, const SmallPtrSetImpl<BasicBlock *> &blocks)
     auto *const phi = dyn_cast<PHINode>(use.getUser());
     add(phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent());
   }
-  for (size_t next = 0; next < live.size(); ++next) {
-    if (blocks.contains(live[next])) return true;
-    for (BasicBlock *before : predecessors(live[next])) add(before);
+  for (size_t next = 0; next < live.size();) {
+    BasicBlock *const block = live[next++];
+    if (blocks.contains(block)) return true;
+    for (BasicBlock *before : predecessors(block)) add(before);
   }
   return false;
 }
