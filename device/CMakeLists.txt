@@ -1,14 +1,15 @@
 # Each file here becomes bitcode, and all of them one assembly file that embeds them; see `embeddedBitcode`.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 file(STRINGS compile_flags.txt flags)
+# CMake takes a relative path in a dependency file to be in the build folder.
+list(TRANSFORM flags REPLACE "^-I" "-I${CMAKE_CURRENT_SOURCE_DIR}/")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS compile_flags.txt)
 
 foreach(source ${sources})
   cmake_path(GET source STEM name)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
   add_custom_command(OUTPUT ${output}
-    COMMAND ${GRIDKILN_CLANG} ${flags} -emit-llvm -c ${name}.cpp -o ${output} -MD -MF ${output}.d -MT ${output}
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND ${GRIDKILN_CLANG} ${flags} -emit-llvm -c ${source} -o ${output} -MD -MF ${output}.d -MT ${output}
     DEPENDS ${source} compile_flags.txt
     DEPFILE ${output}.d
     VERBATIM)
