@@ -84,6 +84,18 @@ Value *createStackSlot(IRBuilderBase &builder, Type *type) {
   return builder.CreateAddrSpaceCast(slot, builder.getPtrTy());
 }
 
+GlobalVariable &replaceVariable(GlobalVariable &old, Type *type, unsigned addressSpace) {
+  auto *const variable = new GlobalVariable(*old.getParent(), type, old.isConstant(), old.getLinkage(),
+                                            old.hasInitializer() ? old.getInitializer() : nullptr, "", &old,
+                                            old.getThreadLocalMode(), addressSpace);
+  variable->copyAttributesFrom(&old);
+  variable->copyMetadata(&old, 0);
+  variable->takeName(&old);
+  old.replaceAllUsesWith(ConstantExpr::getPointerBitCastOrAddrSpaceCast(variable, old.getType()));
+  old.eraseFromParent();
+  return *variable;
+}
+
 Value *clampToInt32(IRBuilderBase &builder, Value *value) {
   if (Type *type = value->getType(); type->getIntegerBitWidth() > 32) {
     value = builder.CreateBinaryIntrinsic(Intrinsic::smin, value, ConstantInt::getSigned(type, INT32_MAX));

@@ -30,6 +30,9 @@ llvm::Value *buildAggregate(llvm::IRBuilderBase &builder, llvm::Type *type, llvm
 /// A slot in the frame of the builder's function, as a generic pointer.
 llvm::Value *createStackSlot(llvm::IRBuilderBase &builder, llvm::Type *type);
 
+/// Replaces a variable by one like it with this type and address space. Its users see a cast.
+llvm::GlobalVariable &replaceVariable(llvm::GlobalVariable &old, llvm::Type *type, unsigned addressSpace);
+
 /// The nearest `i32` to a signed integer.
 llvm::Value *clampToInt32(llvm::IRBuilderBase &builder, llvm::Value *value);
 

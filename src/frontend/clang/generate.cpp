@@ -1,4 +1,6 @@
 #include "artifact/digest.h"
+#include "compiler/address_spaces.h"
+#include "compiler/passes/rewrite.h"
 #include "frontend/clang/session.h"
 
 #include <clang/AST/Attr.h>
@@ -8,6 +10,7 @@
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Support/TimeProfiler.h>
 
 using namespace clang;
@@ -69,6 +72,15 @@ void setClusterShape(llvm::Function &kernel, const AnnotateAttr &note, const AST
   kernel.addFnAttr("nvvm.cluster_dim", llvm::join(extents, ","));
 }
 
+void moveToGlobalMemory(llvm::GlobalVariable &old) {
+  llvm::GlobalVariable &variable = compiler::replaceVariable(old, old.getValueType(), compiler::space::global);
+  // The expressions name the old space. With none, the back end takes the variable's own.
+  SmallVector<llvm::DIGlobalVariableExpression *, 1> descriptions;
+  variable.getDebugInfo(descriptions);
+  for (llvm::DIGlobalVariableExpression *description : descriptions)
+    description->replaceOperandWith(1, llvm::DIExpression::get(variable.getContext(), {}));
+}
+
 /// Stands before Clang's code generator, and decides what it emits beyond the usual.
 class Generator final : public MultiplexConsumer {
 public:
@@ -111,8 +123,10 @@ public:
     for (llvm::Function &function : *generator.GetModule())
       if (function.getCallingConv() == llvm::CallingConv::PTX_Kernel) describeKernel(function, context);
     if (diagnostics.hasErrorOccurred()) return;
-    for (llvm::GlobalVariable &variable : generator.GetModule()->globals())
+    for (llvm::GlobalVariable &variable : llvm::make_early_inc_range(generator.GetModule()->globals())) {
       if (isSetByHost(variable)) variable.setExternallyInitialized(true);
+      if (isConstantUnasked(variable)) moveToGlobalMemory(variable);
+    }
     result.module = generator.ReleaseModule();
   }
 
@@ -146,6 +160,17 @@ private:
            !declaration->hasAttr<CUDASharedAttr>() &&
            !declaration->getType().isConstant(declaration->getASTContext()) &&
            !declaration->getASTContext().getSourceManager().isInSystemHeader(declaration->getLocation());
+  }
+
+  /// Clang puts a `const` variable in constant memory, which is small and slow when lanes read different places. nvcc
+  /// does so only for `__constant__`.
+  bool isConstantUnasked(const llvm::GlobalVariable &variable) const {
+    if (variable.getAddressSpace() != compiler::space::constant) return false;
+    const Decl *declaration = generator.GetDeclForMangledName(variable.getName());
+    // Clang cannot look up a function's static variable.
+    if (!declaration) return variable.isConstant();
+    return llvm::all_of(declaration->specific_attrs<CUDAConstantAttr>(),
+                        [](const Attr *mark) { return mark->isImplicit(); });
   }
 
   void describeKernel(llvm::Function &kernel, const ASTContext &context) {

@@ -37,17 +37,6 @@ void placeSlot(AllocaInst &old) {
   old.eraseFromParent();
 }
 
-void replaceVariable(GlobalVariable &old, Type *type, unsigned addressSpace) {
-  auto *const variable = new GlobalVariable(*old.getParent(), type, old.isConstant(), old.getLinkage(),
-                                            old.hasInitializer() ? old.getInitializer() : nullptr, "", &old,
-                                            old.getThreadLocalMode(), addressSpace);
-  variable->copyAttributesFrom(&old);
-  variable->copyMetadata(&old, 0);
-  variable->takeName(&old);
-  old.replaceAllUsesWith(ConstantExpr::getPointerBitCastOrAddrSpaceCast(variable, old.getType()));
-  old.eraseFromParent();
-}
-
 Value *copyToStack(IRBuilderBase &builder, Value *source, Type *type, Align alignment) {
   Function &function = *builder.GetInsertBlock()->getParent();
   const DataLayout &layout = function.getDataLayout();
