@@ -87,8 +87,7 @@ void measureCuda(Report &report) {
   for (const Format format : {Format::Assembly, Format::Object}) {
     const std::string group = format == Format::Assembly ? "cuda to ptx/" : "cuda to cubin/";
     std::vector<double> ratios;
-    for (const std::string &name : coreKernels) {
-      if (report.quick && format == Format::Object && name == "flux") continue;
+    for (const std::string &name : timedKernels(report)) {
       const Job job = {
           .source = Source::fromFile(kernelFile(name + ".cu")), .target = "sm_90", .options = {.format = format}};
       ratios.push_back(raceNvrtc(report, nvrtc, group + name, job, {}));

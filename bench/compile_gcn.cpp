@@ -22,7 +22,7 @@ double figure(const std::string &assembly, const std::string &key) {
 void measureTarget(Report &report, const std::string &target) {
   std::vector<double> speedups, registers;
   int moreScratch = 0;
-  for (const std::string &name : coreKernels) {
+  for (const std::string &name : timedKernels(report)) {
     const std::string file = kernelFile(name + ".ll"), lowered = scratchFolder() / "lowered.ll";
     support::writeFile(lowered, compile({.source = Source::fromFile(file),
                                          .target = target,

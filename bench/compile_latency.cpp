@@ -94,7 +94,7 @@ void measureProcesses(Report &report) {
   if (!std::filesystem::exists(llvmTool("llc")))
     return Report::skip("whole processes", "LLVM's tools are not installed");
   std::vector<double> ratios;
-  for (const std::string &name : coreKernels) {
+  for (const std::string &name : timedKernels(report)) {
     const std::string file = kernelFile(name + ".ll");
     std::string ours;
     const auto times =
@@ -122,7 +122,7 @@ void measureWarmCalls(Report &report) {
   for (const std::string name : {"numba_block_sum", "numba_gather_checked", "numba_saxpy", "numba_wave"})
     numba.push_back({.source = {name, Source::fromFile(kernelFile(name + "_ptx.ll")).bytes}, .target = "sm_90"});
   // Below compute_100, libNVVM reads only LLVM 7's IR.
-  for (const std::string &name : coreKernels)
+  for (const std::string &name : timedKernels(report))
     clang.push_back(
         {.source = {name, forOlderLlvm(Source::fromFile(kernelFile(name + ".ll")).bytes)}, .target = "sm_100"});
   raceNvvm(report, nvvm, "Numba's IR", numba);
@@ -132,7 +132,7 @@ void measureWarmCalls(Report &report) {
 void measureThreads(Report &report) {
   std::vector<Job> jobs;
   std::vector<Artifact> expected;
-  for (const std::string &name : coreKernels) {
+  for (const std::string &name : timedKernels(report)) {
     jobs.push_back({.source = Source::fromFile(kernelFile(name + ".ll")), .target = "sm_90"});
     expected.push_back(compile(jobs.back()));
   }

@@ -9,6 +9,13 @@ namespace gridkiln::bench {
 inline const std::vector<std::string> coreKernels = {"blackscholes", "flux",   "histogram", "matmul",
                                                      "nbody",        "reduce", "saxpy"};
 
+/// The peers take longer on `flux` than on all the others together, so a quick run leaves it out.
+inline std::vector<std::string> timedKernels(const Report &report) {
+  std::vector<std::string> names = coreKernels;
+  if (report.quick) std::erase(names, "flux");
+  return names;
+}
+
 inline std::filesystem::path kernelFile(const std::string &name) { return installed("share/gridkiln/kernels") / name; }
 inline std::string llvmTool(const std::string &name) { return LLVM_TOOLS "/" + name; }
 inline std::string libdevice() { return cudaHome() / "nvvm/libdevice/libdevice.10.bc"; }
