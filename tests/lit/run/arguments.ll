@@ -41,7 +41,7 @@
 ; RUN: %{usage} f32x1 f32x1 --block 33,32 | grep "1056 threads is past the limit of 1024"
 ; RUN: %{usage} f32x1 f32x1 --shared 9999999 | grep "shared memory"
 ; RUN: %{usage} f32x1 f32x1 -d abacus | grep "unknown device 'abacus'"
-; RUN: %{usage} f32x1 f32x1 -d cpu -t sm_90 | grep "code for sm_90 cannot run on cpu"
+; RUN: %{usage} f32x1 f32x1 -d cpu -t gfx90a | grep "code for gfx90a cannot run on cpu"
 ; RUN: %expect-status 2 gridkiln run %s | grep "choose one with -k: ignore, count"
 
 ; RUN: %expect-status 1 %{echo} f32x1 f64x1000000000000000 | grep "ARG 1 .* out of memory"
