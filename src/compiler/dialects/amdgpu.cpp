@@ -9,6 +9,7 @@
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/TargetParser/TargetParser.h>
 
 using namespace llvm;
@@ -64,6 +65,25 @@ void replaceOldHiddenArguments(Module &module) {
   for (CallInst *call : callsOf(*pointer)) {
     call->replaceAllUsesWith(zeros);
     call->eraseFromParent();
+  }
+}
+
+/// Older front ends and ROCm 5's libraries get the active lanes from the register `exec`.
+void replaceReadsOfExec(Module &module) {
+  for (Function &reader : module) {
+    if (!is_contained({Intrinsic::read_register, Intrinsic::read_volatile_register}, reader.getIntrinsicID())) continue;
+    for (CallInst *call : callsOf(reader)) {
+      StringRef name;
+      const auto *node = dyn_cast<MDNode>(cast<MetadataAsValue>(call->getArgOperand(0))->getMetadata());
+      if (node && node->getNumOperands() == 1)
+        if (const auto *text = dyn_cast_or_null<MDString>(node->getOperand(0))) name = text->getString();
+      if (!is_contained({"exec", "exec_lo", "exec_hi"}, name) || !call->getType()->isIntegerTy()) continue;
+      IRBuilder<> builder(call);
+      Value *lanes = builder.CreateIntrinsic(builder.getInt64Ty(), Intrinsic::amdgcn_ballot, {builder.getTrue()});
+      if (name == "exec_hi") lanes = builder.CreateLShr(lanes, 32);
+      call->replaceAllUsesWith(builder.CreateZExtOrTrunc(lanes, call->getType()));
+      call->eraseFromParent();
+    }
   }
 }
 
@@ -149,6 +169,7 @@ void adoptAmdgpu(Module &module) {
   for (Function &function : module)
     if (const unsigned lanes = statedWaveSize(function); !function.isDeclaration())
       function.addFnAttr(waveAttribute, Twine(lanes != 0 ? lanes : usual).str());
+  replaceReadsOfExec(module);
 }
 
 unsigned takeWaveSize(Compilation &compilation) {
