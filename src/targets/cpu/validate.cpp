@@ -28,6 +28,9 @@ void validateCall(Diagnostics &diagnostics, CallBase &call) {
     diagnostics.error(call, "the intrinsic '" + callee->getName() + "' belongs to another target");
   else if (callee && (callee->isConstrainedFPIntrinsic() || callee->getIntrinsicID() == Intrinsic::fptrunc_round))
     diagnostics.error(call, "the intrinsic '" + callee->getName() + "' is not available with this rounding mode");
+  else if (is_contained({Intrinsic::read_register, Intrinsic::read_volatile_register, Intrinsic::write_register},
+                        call.getIntrinsicID()))
+    diagnostics.error(call, "the intrinsic '" + callee->getName() + "' names a register, and the CPU device has none");
 }
 
 bool isForeign(Type *type) {

@@ -19,6 +19,8 @@ define ptx_kernel void @k(ptr %out, i32 %x, i64 %texture) {
   store volatile double %sine, ptr %out
   ; CHECK-DAG: refusals.ll:[[#@LINE+1]]:3: error: this uses a type that belongs to another target
   load volatile <vscale x 4 x i32>, ptr %out
+  ; CHECK-DAG: refusals.ll:[[#@LINE+1]]:3: error: the intrinsic 'llvm.write_register.i64' names a register
+  call void @llvm.write_register.i64(metadata !{!"rsp"}, i64 %texture)
   ret void
 }
 
