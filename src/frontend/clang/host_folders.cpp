@@ -17,24 +17,26 @@ std::vector<std::string> askDriver() {
   const char *const environment = std::getenv("CONDA_PREFIX");
   const std::string driver = std::string(environment ? environment : "/usr") + "/bin/clang++";
   const auto invocation = clang::createInvocation(
-      {driver.c_str(), "--no-default-config", "-resource-dir=/gridkiln", "-fsyntax-only", "-xc++", "-"}, options);
+      {driver.c_str(), "--no-default-config", "-nobuiltininc", "-fsyntax-only", "-xc++", "-"}, options);
   if (!invocation) return {};
 
   std::vector<std::string> folders;
   bool hasLibrary = false;
   for (const auto &entry : invocation->getHeaderSearchOpts().UserEntries) {
-    const std::filesystem::path folder = entry.Path;
     std::error_code absent;
-    if (llvm::StringRef(entry.Path).starts_with(embeddedFolder)) {
-      folders.push_back((embeddedFolder + "clang").str());
-      // For host code that wants the likes of <immintrin.h>.
-      folders.emplace_back(GRIDKILN_CLANG_HEADERS);
-    } else if (const auto real = std::filesystem::canonical(folder, absent); !absent) {
-      folders.push_back(real);
-      hasLibrary |= std::filesystem::exists(real / "vector", absent);
-    }
+    const std::filesystem::path folder = std::filesystem::canonical(entry.Path, absent);
+    if (absent) continue;
+    folders.push_back(folder);
+    hasLibrary |= std::filesystem::exists(folder / "vector", absent);
   }
-  return hasLibrary ? folders : std::vector<std::string>();
+  if (!hasLibrary) return {};
+
+  // The machine may have no Clang, so the embedded copies of its headers stand between the C++ and C libraries.
+  const auto isCxx = [](llvm::StringRef folder) { return folder.contains("/c++"); };
+  folders.insert(llvm::find_if_not(folders, isCxx), (embeddedFolder + "clang").str());
+  // For host code that wants the likes of <immintrin.h>. Last, or `#include_next` would find <stdint.h> here again.
+  folders.emplace_back(GRIDKILN_CLANG_HEADERS);
+  return folders;
 }
 
 } // namespace
