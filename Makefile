@@ -4,6 +4,8 @@ CMAKE_FLAGS ?=
 # An environment made from environment.yml comes before the system's packages.
 ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/llvm-config)),)
 export CMAKE_PREFIX_PATH := $(CONDA_PREFIX)
+# Its compiler has its own C library, and does not see the system's headers.
+override CMAKE_FLAGS += -DCMAKE_IGNORE_PATH=/usr/include
 endif
 
 # ccache serves any checkout from one cache, precompiled headers included.

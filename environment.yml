@@ -28,8 +28,8 @@ dependencies:
   - cuda-nvvm-tools
   # AMD's math library.
   - rocm-device-libs=6.4
-  # An OpenCL device on the CPU, and the tools that the tests check SPIR-V with.
+  # OpenCL's loader, and the tools that the tests check SPIR-V with. pocl-cpu conflicts with this LLVM: install it in
+  # an environment of its own, and set OCL_ICD_VENDORS to that one's etc/OpenCL/vendors.
   - ocl-icd
   - opencl-headers
-  - pocl-cpu=7.1
   - spirv-tools

@@ -14,7 +14,7 @@ using Bytes = std::vector<std::uint8_t>;
 using std::string;
 
 /// Each `{}` is the next value, and `{1}` the second. Other braces stay.
-template <class... Values> string format(std::string_view pattern, const Values &...values) {
+template <class... Values> string fillIn(std::string_view pattern, const Values &...values) {
   const std::vector<string> texts = {(std::ostringstream() << values).str()...};
   string text;
   for (std::size_t next = 0; !pattern.empty();) {
@@ -88,14 +88,14 @@ struct Form {
   Type a, b, c, d = c;
   string modifier = {};
 
-  string shape() const { return format("m{}n{}k{}", m, n, k); }
+  string shape() const { return fillIn("m{}n{}k{}", m, n, k); }
   bool isBitwise() const { return a.is("b1"); }
   string suffix(bool wanted) const { return wanted && !modifier.empty() ? "." + modifier : ""; }
-  string types() const { return format("{}.{}.{}.{}", d.name, a.name, b.name, c.name); }
+  string types() const { return fillIn("{}.{}.{}.{}", d.name, a.name, b.name, c.name); }
   /// The types as intrinsics name them.
   string signature() const {
-    if (a.is("f16")) return format("{}.{}", d.name, c.name);
-    return a.name[0] == 'e' ? types() : a.is(b.name) ? a.name : format("{}.{}", a.name, b.name);
+    if (a.is("f16")) return fillIn("{}.{}", d.name, c.name);
+    return a.name[0] == 'e' ? types() : a.is(b.name) ? a.name : fillIn("{}.{}", a.name, b.name);
   }
 };
 
@@ -137,23 +137,23 @@ struct Registers {
     return count == 1 ? type : "{" + list([&](unsigned) { return type; }) + "}";
   }
   string arguments() const {
-    return list([&](unsigned i) { return format("{} %{}{}", type, name, i); });
+    return list([&](unsigned i) { return fillIn("{} %{}{}", type, name, i); });
   }
   string define(const string &value) const {
-    if (count == 1) return format("%{}0 = {}\n", name, value);
-    return format("%{}s = {}\n", name, value) +
-           list([&](unsigned i) { return format("%{0}{1} = extractvalue {2} %{0}s, {1}\n", name, i, all()); }, "");
+    if (count == 1) return fillIn("%{}0 = {}\n", name, value);
+    return fillIn("%{}s = {}\n", name, value) +
+           list([&](unsigned i) { return fillIn("%{0}{1} = extractvalue {2} %{0}s, {1}\n", name, i, all()); }, "");
   }
-  string address() const { return format("%{0}p = getelementptr {1}, ptr %{0}, i32 %lane\n", name, all()); }
-  string load() const { return address() + define(format("load {}, ptr %{}p", all(), name)); }
+  string address() const { return fillIn("%{0}p = getelementptr {1}, ptr %{0}, i32 %lane\n", name, all()); }
+  string load() const { return address() + define(fillIn("load {}, ptr %{}p", all(), name)); }
   string store() const {
-    return address() + format("store {0} %{1}{2}, ptr %{1}p\n", all(), name, count > 1 ? 's' : '0');
+    return address() + fillIn("store {0} %{1}{2}, ptr %{1}p\n", all(), name, count > 1 ? 's' : '0');
   }
   string constraints(const char *prefix = "") const {
     return list([&](unsigned) { return string(prefix) + (type == "float" ? "f" : type == "double" ? "d" : "r"); }, ",");
   }
   string operands(unsigned &next) const {
-    return "{" + list([&](unsigned) { return format("${}", next++); }) + "}";
+    return "{" + list([&](unsigned) { return fillIn("${}", next++); }) + "}";
   }
 };
 
@@ -192,25 +192,25 @@ void checkWmma(const Device &device, const Form &form, unsigned variant) {
   string body, arguments;
   std::array<Bytes, 3> inputs;
   const auto access = [&](const char *verb, const Registers &registers, Matrix &matrix, bool columnMajor) {
-    return format("@llvm.nvvm.wmma.{}.{}.{}.{}{}.{}.p0(ptr %{}{}{})", form.shape(), verb, registers.name,
+    return fillIn("@llvm.nvvm.wmma.{}.{}.{}.{}{}.{}.p0(ptr %{}{}{})", form.shape(), verb, registers.name,
                   layout(columnMajor), padded ? ".stride" : "", matrix.type.name, registers.name,
                   registers.name == "d" ? ", " + registers.arguments() : "",
-                  padded ? format(", i32 {}", stride(matrix, columnMajor)) : "");
+                  padded ? fillIn(", i32 {}", stride(matrix, columnMajor)) : "");
   };
   for (unsigned i = 0; Matrix *matrix : {&problem.a, &problem.b, &problem.c}) {
     const bool columnMajor = variant >> i & 1;
     const Registers registers(string(1, "abc"[i]), matrix->type,
                               i < 2 && form.a.is("f16") ? 16 : matrix->values.size() / 32);
-    body += registers.define(format("call {} {}", registers.all(), access("load", registers, *matrix, columnMajor)));
+    body += registers.define(fillIn("call {} {}", registers.all(), access("load", registers, *matrix, columnMajor)));
     arguments += (i ? ", " : "") + registers.arguments();
     inputs[i++] = matrix->inMemory(columnMajor, stride(*matrix, columnMajor));
   }
   const Registers d("d", form.d, form.m * form.n / 32);
   const string intrinsic =
-      format("llvm.nvvm.wmma.{}.mma{}.{}.{}.{}{}", form.shape(), form.suffix(form.isBitwise()), layout(variant & 1),
+      fillIn("llvm.nvvm.wmma.{}.mma{}.{}.{}.{}{}", form.shape(), form.suffix(form.isBitwise()), layout(variant & 1),
              layout(variant & 2), form.signature(), form.suffix(!form.isBitwise()));
-  body += d.define(format("call {} @{}({})", d.all(), intrinsic, arguments));
-  body += format("call void {}\n", access("store", d, problem.d, variant & 8));
+  body += d.define(fillIn("call {} @{}({})", d.all(), intrinsic, arguments));
+  body += fillIn("call void {}\n", access("store", d, problem.d, variant & 8));
   const Bytes wanted = problem.d.inMemory(variant & 8, stride(problem.d, variant & 8));
   EXPECT_EQ(runWarp(device, body, inputs, wanted.size()), wanted) << intrinsic << ", variant " << variant;
 }
@@ -238,7 +238,7 @@ TEST_P(DeviceTest, MultipliesWithWmma) {
 
 void checkMma(const Device &device, const Form &form, const string &layouts, const std::array<Bytes, 3> &inputs,
               const Bytes &wanted) {
-  SCOPED_TRACE(format("{}.{}.{} {}", form.shape(), layouts, form.types(), form.modifier));
+  SCOPED_TRACE(fillIn("{}.{}.{} {}", form.shape(), layouts, form.types(), form.modifier));
   const auto registersOf = [](const char *name, Type type, const Bytes &bytes) {
     return Registers(name, type, bytes.size() * 8 / type.bits / 32);
   };
@@ -249,10 +249,10 @@ void checkMma(const Device &device, const Form &form, const string &layouts, con
   for (unsigned next = 0; const Registers *each : {&d, &a, &b, &c})
     operands += (each == &d ? "" : ", ") + each->operands(next);
   for (const string &callee :
-       {format("@llvm.nvvm.mma{}.{}.{}{}.{}", bitwise, form.shape(), layouts, other, form.signature()),
-        format(R"(asm "mma.sync.aligned.{}.{}{}.{}{} {};", "{},{},{},{}")", form.shape(), layouts, other, form.types(),
+       {fillIn("@llvm.nvvm.mma{}.{}.{}{}.{}", bitwise, form.shape(), layouts, other, form.signature()),
+        fillIn(R"(asm "mma.sync.aligned.{}.{}{}.{}{} {};", "{},{},{},{}")", form.shape(), layouts, other, form.types(),
                bitwise, operands, d.constraints("="), a.constraints(), b.constraints(), c.constraints())}) {
-    const string call = format("call {} {}({}, {}, {})", d.all(), callee, a.arguments(), b.arguments(), c.arguments());
+    const string call = fillIn("call {} {}({}, {}, {})", d.all(), callee, a.arguments(), b.arguments(), c.arguments());
     EXPECT_EQ(runWarp(device, a.load() + b.load() + c.load() + d.define(call) + d.store(), inputs, wanted.size()),
               wanted)
         << callee;
@@ -318,7 +318,7 @@ TEST_P(DeviceTest, MultipliesFourSmallMatricesWithMma) {
                                      : std::pair(top + (lane & 1) + (i & 2), (i & 4) + (lane & 2) + (i & 1));
       });
     };
-    checkMma(device, form, format("{}.{}", layout(columnsOfA), layout(columnsOfB)),
+    checkMma(device, form, fillIn("{}.{}", layout(columnsOfA), layout(columnsOfB)),
              {problem.a.inRegisters(inA), problem.b.inRegisters(inB), accumulator(problem.c)}, accumulator(problem.d));
   }
 }
@@ -327,14 +327,14 @@ TEST_P(DeviceTest, RoundsMatrixProducts) {
   if (product.checkRefusal(properties.target, "product")) return;
   if (isBefore(device, 80)) GTEST_SKIP() << "doubles and tf32 need sm_80";
   const auto first = [&](const char *result, const string &call) {
-    const Bytes bytes = runWarp(device, format("%r = call {0} {1}\nstore {0} %r, ptr %d\n", result, call),
+    const Bytes bytes = runWarp(device, fillIn("%r = call {0} {1}\nstore {0} %r, ptr %d\n", result, call),
                                 {Bytes(1), Bytes(1), Bytes(1)}, 16);
     std::uint64_t bits = 0;
     std::memcpy(&bits, bytes.data(), sizeof bits);
     return bits;
   };
   const auto tinyPlusOne = [&](const char *rounding) {
-    return first("{double, double}", format("@llvm.nvvm.wmma.m8n8k4.mma.row.col.{}.f64(double 1.0e-20, double 1.0e-20, "
+    return first("{double, double}", fillIn("@llvm.nvvm.wmma.m8n8k4.mma.row.col.{}.f64(double 1.0e-20, double 1.0e-20, "
                                             "double 1.0, double 1.0)",
                                             rounding));
   };
@@ -369,20 +369,20 @@ TEST_P(DeviceTest, MovesMatricesOfHalves) {
   };
   for (const unsigned count : {1, 2, 4})
     for (const bool transposed : {false, true}) {
-      const string word = format("matrix.sync.aligned.m8n8.x{}{}", count, transposed ? ".trans" : "");
+      const string word = fillIn("matrix.sync.aligned.m8n8.x{}{}", count, transposed ? ".trans" : "");
       const Registers b("b", s32, count), d("d", s32, count);
       const Bytes registers = inRegisters(count, transposed);
       unsigned next = 0;
-      for (const string &callee : {format("@llvm.nvvm.ld{}.b16.p3(ptr addrspace(3) %row)", word),
-                                   format(R"(asm sideeffect "ld{}.shared.b16 {}, [${}];", "{},r"(i32 %offset))", word,
+      for (const string &callee : {fillIn("@llvm.nvvm.ld{}.b16.p3(ptr addrspace(3) %row)", word),
+                                   fillIn(R"(asm sideeffect "ld{}.shared.b16 {}, [${}];", "{},r"(i32 %offset))", word,
                                           d.operands(next), count, d.constraints("="))})
         EXPECT_EQ(runWarp(device,
                           addresses + "%v = load <4 x i32>, ptr %in\nstore <4 x i32> %v, ptr addrspace(3) %own\n" +
-                              d.define(format("call {} {}", d.all(), callee)) + d.store(),
+                              d.define(fillIn("call {} {}", d.all(), callee)) + d.store(),
                           {rows, rows, rows}, registers.size()),
                   registers)
             << callee;
-      const string store = format("call void @llvm.nvvm.st{}.b16.p3(ptr addrspace(3) %row, {})\n", word, b.arguments());
+      const string store = fillIn("call void @llvm.nvvm.st{}.b16.p3(ptr addrspace(3) %row, {})\n", word, b.arguments());
       Bytes stored = runWarp(device,
                              addresses + b.load() + store +
                                  "%v = load <4 x i32>, ptr addrspace(3) %own\nstore <4 x i32> %v, ptr %out\n",
@@ -399,7 +399,7 @@ TEST_P(DeviceTest, MovesMatricesOfHalves) {
 TEST(CpuMatrices, RefusesWhatItCannotRun) {
   const auto run = [](const char *word, unsigned threads) {
     runWarp(Device("cpu"),
-            format(R"(call {double, double} asm sideeffect "{} {$0, $1}, {1.0}, {2.0}, {0.0, 0.0};", "=d,=d"())"
+            fillIn(R"(call {double, double} asm sideeffect "{} {$0, $1}, {1.0}, {2.0}, {0.0, 0.0};", "=d,=d"())"
                    "\n",
                    word),
             {Bytes(1), Bytes(1), Bytes(1)}, 1, threads);

@@ -1,6 +1,7 @@
 #include "fake_opencl.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 
 // NOLINTBEGIN(readability-identifier-naming)
