@@ -55,6 +55,9 @@ void linkCodeObject(compiler::Compilation &compilation) {
   const std::filesystem::path linker = requireLinker();
   compiler::ToolResult result =
       compiler::runTool(linker, {"-shared", "--no-undefined", "--threads=1"}, "kernel.o", artifact.code);
+  if (!result.failure.empty() && StringRef(result.log).contains("unknown abi version"))
+    throw Error(ErrorKind::Unavailable, "'" + linker.string() + "' is too old for this version of code object", {},
+                linkerHint);
   if (!result.failure.empty())
     throw Error(ErrorKind::Input,
                 "'" + linker.string() + "' failed (" + result.failure + "):\n" + StringRef(result.log).trim().str(),

@@ -58,8 +58,7 @@ fs::path requireDeviceLibrary(const std::string &file) {
 
 fs::path requireLinker() {
   if (auto found = findLinker()) return *found;
-  throw Error(ErrorKind::Unavailable, "linking a code object needs ld.lld, which was not found", {},
-              "install ROCm and set ROCM_PATH to its folder, or install Debian's lld-22 or conda-forge's lld");
+  throw Error(ErrorKind::Unavailable, "linking a code object needs ld.lld, which was not found", {}, linkerHint);
 }
 
 std::vector<fs::path> rocmFiles() {

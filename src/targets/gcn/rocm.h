@@ -9,6 +9,8 @@ namespace gridkiln::gcn {
 std::filesystem::path requireDeviceLibrary(const std::string &file);
 
 std::filesystem::path requireLinker();
+inline constexpr const char *linkerHint =
+    "install ROCm and set ROCM_PATH to its folder, or install Debian's lld-22 or conda-forge's lld";
 
 /// Those of the above that are there.
 std::vector<std::filesystem::path> rocmFiles();
